@@ -13,7 +13,7 @@ import pandas as pd
 from measure import HERE, PEERS, Race, Run, call, process
 
 import crimetrics
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.predictors import read_predictors
 from crimetrics.learners.points.learner import Points, fit_cards
 from crimetrics.scoring.points_card import answer_sheet

@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import crimetrics
 from crimetrics.checklists import inputs
 from crimetrics.checklists.rotations import Design, rotate
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 
 MILLION = 1_000_000
 # Each model's setting, and scikit-learn's estimator of the same size.

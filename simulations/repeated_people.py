@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.errors import InputError
 
 ITEMS = [f"h{number}" for number in range(10)]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from crimetrics.cohort.censoring import censoring_indices
 from crimetrics.cohort.cohort import Cohort
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.evaluation.evaluate import evaluate
 from crimetrics.evaluation.groups import Grouping
 from crimetrics.evaluation.performance import assess

@@ -20,7 +20,7 @@ from crimetrics.commands.command import command
 from crimetrics.commands.demo import DEMOS
 from crimetrics.commands.options import Ask, Column, Data, Output, Scheduler
 from crimetrics.commands.shown import Shown
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.preview import preview
 from crimetrics.data.writing import write_rows
 

@@ -9,7 +9,7 @@ import pytest
 
 import crimetrics
 from crimetrics.cohort.intake import take_in
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 
 
 def followed(rows=3000, deaths=0.0, recall=0.0, seed=15):

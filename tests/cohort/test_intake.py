@@ -4,7 +4,7 @@ import pytest
 
 from crimetrics import InputError
 from crimetrics.cohort.intake import take_in
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 
 ROWS = pd.DataFrame(
     {

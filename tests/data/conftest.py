@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import crimetrics
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.roles import as_dates, as_numbers
 from crimetrics.data.sources.time_scales import time_scale
 from crimetrics.errors import InputError

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import crimetrics
-from crimetrics.data.dataset import load
 from crimetrics.data.days import elapsed
+from crimetrics.data.loading import load
 from crimetrics.errors import InputError
 
 DRAW = np.random.default_rng(0)

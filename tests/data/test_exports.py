@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import crimetrics
-from crimetrics.data.dataset import load, preview
+from crimetrics.data.loading import load
+from crimetrics.data.preview import preview
 from crimetrics.errors import InputError
 
 ARMS = list(zip([0, 1] * 50, [1, 1, 2, 2, 3, 3, 0, 1] * 12 + [2, 2, 1, 1], strict=True))

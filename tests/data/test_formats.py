@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crimetrics.data import limits, roles
-from crimetrics.data.dataset import load, preview
+from crimetrics.data.loading import load
+from crimetrics.data.preview import preview
 from crimetrics.data.sources import statistical
 from crimetrics.data.sources.opening import open_table
 from crimetrics.errors import InputError

@@ -8,9 +8,9 @@ import pyreadstat
 import pytest
 
 import crimetrics
-from crimetrics.data.dataset import load
 from crimetrics.data.expressions import evaluate
 from crimetrics.data.formula import design_matrix
+from crimetrics.data.loading import load
 from crimetrics.errors import InputError
 
 DRAW = np.random.default_rng(0)

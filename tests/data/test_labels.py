@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import crimetrics
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.roles import Categories, as_binary, as_categories, as_ordered, as_predictor, as_ratings
 from crimetrics.errors import InputError
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import crimetrics
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.roles import as_numbers, as_ordered, as_ratings
 from crimetrics.data.roles.codes import far_codes
 from crimetrics.data.roles.unknown import says_unknown

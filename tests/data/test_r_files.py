@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crimetrics.data.dataset import load, preview
+from crimetrics.data.loading import load
+from crimetrics.data.preview import preview
 from crimetrics.data.roles import as_dates, as_ordered
 from crimetrics.errors import InputError
 

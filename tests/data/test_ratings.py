@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.roles import as_ratings
 from crimetrics.errors import InputError
 

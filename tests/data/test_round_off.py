@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import crimetrics
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.round_off import difference, without_round_off
 
 TENTHS = st.lists(st.integers(1, 900), min_size=1, max_size=40).map(np.array)

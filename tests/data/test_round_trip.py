@@ -12,7 +12,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from crimetrics.data.chunks import read_chunks
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.roles.categories import as_ids
 from crimetrics.data.roles.dates import as_dates
 from crimetrics.data.writing import write_rows

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from crimetrics.data import limits
 from crimetrics.data.chunks import read_chunks
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.roles import as_categories, as_ids, as_numbers, as_ordered, as_predictor
 from crimetrics.data.sources import delimited
 from crimetrics.errors import InputError

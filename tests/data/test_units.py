@@ -8,7 +8,7 @@ import pyreadstat
 import pytest
 
 import crimetrics
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.units import excerpt
 from crimetrics.errors import InputError
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crimetrics.data.chunks import read_chunks
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.writing import check_rows_target, write_rows
 from crimetrics.errors import InputError
 

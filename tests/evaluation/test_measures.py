@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crimetrics.cohort.cohort import Cohort
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.evaluation.evaluate import evaluate
 from crimetrics.evaluation.performance import assess
 from crimetrics.evaluation.score import Score, Scored

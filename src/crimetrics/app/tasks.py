@@ -29,7 +29,7 @@ class Finished:
 
 def look_at(path: Path, sheet: str | None, encoding: str | None = None) -> dict[str, Any]:
     """Without a sheet, the one with the most cells: a workbook may begin with notes or a summary."""
-    from crimetrics.data.dataset import preview
+    from crimetrics.data.preview import preview
 
     if sheet is not None:
         return asdict(preview(path, sheet, encoding))

@@ -16,7 +16,7 @@ from crimetrics.app.family import end_family, found_family
 from crimetrics.errors import InputError
 
 # Loaded while the user is still choosing.
-USUAL_MODULES = ("numpy", "pandas", "crimetrics.data.dataset", "scipy.special", "crimetrics.report.drawing")
+USUAL_MODULES = ("numpy", "pandas", "crimetrics.data.loading", "scipy.special", "crimetrics.report.drawing")
 
 
 class Crash(Exception):

@@ -64,7 +64,7 @@ def regress(
     """
     from crimetrics.cohort.intake import take_in
     from crimetrics.cohort.times import time_columns
-    from crimetrics.data.dataset import load
+    from crimetrics.data.loading import load
     from crimetrics.regression.inputs import OPTION, prepare
     from crimetrics.regression.study import study
 

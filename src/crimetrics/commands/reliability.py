@@ -60,7 +60,7 @@ def reliability(
             rater. Subscales and reversed items go by the first rater's columns.
         icc: The form to report, in place of the one that fits the design. All six are in the report.
     """
-    from crimetrics.data.dataset import load
+    from crimetrics.data.loading import load
     from crimetrics.psychometrics.study import Settings, study_raters, study_scales
 
     columns = {"items": items, "raters": raters, "rater": rater, "score": score, "reverse": reverse, "id": id}

@@ -89,7 +89,7 @@ def validate(
         eo_interval: The interval for expected over observed events. The Poisson form is common, and too wide.
     """
     from crimetrics.cohort.times import time_columns
-    from crimetrics.data.dataset import load
+    from crimetrics.data.loading import load
     from crimetrics.validation.inputs import Choices
     from crimetrics.validation.outcomes import study_each_outcome
 

@@ -90,7 +90,7 @@ def weigh(
     from crimetrics.checklists.instrument import build_instrument, instrument_notes
     from crimetrics.checklists.study import Request, run_study
     from crimetrics.cohort.times import time_columns
-    from crimetrics.data.dataset import load
+    from crimetrics.data.loading import load
     from crimetrics.scoring.building import remembering_codes
     from crimetrics.scoring.office import Office
 

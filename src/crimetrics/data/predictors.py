@@ -10,9 +10,10 @@ import numpy as np
 from crimetrics.arrays import Floats
 from crimetrics.data import limits
 from crimetrics.data.column import Column
-from crimetrics.data.dataset import Dataset, load
+from crimetrics.data.dataset import Dataset
 from crimetrics.data.encoding import Input
 from crimetrics.data.inputs import LARGEST_NUMBER, input_of
+from crimetrics.data.loading import load
 from crimetrics.data.names import Spec
 from crimetrics.data.roles import Categories, Ordered, as_numbers, as_predictor
 from crimetrics.data.roles.categories import limited_categories, refuse_identifier

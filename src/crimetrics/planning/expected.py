@@ -102,7 +102,7 @@ def _typed_bands(band: str | Sequence[str] | Mapping[Any, float]) -> Expected:
 
 def _from_file(data: Any, columns: Mapping[str, str | None], reading: Mapping[str, Any]) -> Expected:
     # These load pandas, which other plans need not wait for.
-    from crimetrics.data.dataset import load
+    from crimetrics.data.loading import load
     from crimetrics.data.roles.numeric import refuse_non_numbers
 
     dataset = load(data, columns, **reading)

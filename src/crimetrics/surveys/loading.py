@@ -8,7 +8,8 @@ import numpy as np
 from crimetrics.arrays import Bools, Floats
 from crimetrics.data.column import Column
 from crimetrics.data.conditions import WhereSpec
-from crimetrics.data.dataset import Dataset, load
+from crimetrics.data.dataset import Dataset
+from crimetrics.data.loading import load
 from crimetrics.data.names import Spec
 from crimetrics.data.roles import as_ids, as_numbers
 from crimetrics.data.roles.numeric import refuse_non_numbers

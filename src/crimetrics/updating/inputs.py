@@ -11,10 +11,11 @@ from crimetrics.cohort.cohort import Cohort
 from crimetrics.cohort.intake import take_in
 from crimetrics.cohort.summary import Definition
 from crimetrics.data.column import Column
-from crimetrics.data.dataset import Dataset, load
+from crimetrics.data.dataset import Dataset
 from crimetrics.data.days import calendar_year, day_numbers
 from crimetrics.data.derived.making import derived_column
 from crimetrics.data.derived.parsing import definitions
+from crimetrics.data.loading import load
 from crimetrics.data.names import Spec
 from crimetrics.data.roles import as_dates
 from crimetrics.data.roles.dates import looks_like_dates

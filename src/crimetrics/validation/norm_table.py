@@ -10,7 +10,7 @@ import numpy as np
 
 from crimetrics.arrays import Floats
 from crimetrics.data.column import Column
-from crimetrics.data.dataset import load
+from crimetrics.data.loading import load
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles import Ordered, as_numbers
 from crimetrics.data.text import caseless, listed

@@ -120,7 +120,7 @@ def _read_as_column(name: str, values: Any) -> Floats:
     """Words, categoricals and mixed types get the same reading as a file's column."""
     import pandas as pd
 
-    from crimetrics.data.dataset import load
+    from crimetrics.data.loading import load
     from crimetrics.data.roles import as_binary, as_ordered
 
     frame: Any = values.to_frame(name) if hasattr(values, "to_frame") else pd.DataFrame({name: values})
