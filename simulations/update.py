@@ -20,8 +20,9 @@ from crimetrics.evaluation.score import Score, Scored
 from crimetrics.evaluation.sites import Siting, assess_sites
 from crimetrics.evaluation.splits import Splits
 from crimetrics.scoring.calibrated import Calibrated
-from crimetrics.scoring.instrument import Card, Instrument
+from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.linear import Linear
+from crimetrics.scoring.model_card import Card
 from crimetrics.scoring.model_file import to_bytes
 from crimetrics.stats.logistic import fit_logistic
 from crimetrics.updating.changes import CHANGES, Fitter, choose

@@ -37,7 +37,7 @@ def test_a_saved_model_takes_a_title_words_order_and_bands_and_keeps_its_risks(m
         titles = [each for each in asked(page, (tmp_path / name).read_bytes()) if "with" not in each]
         assert titles == ["sex", "Age at release (age)", "priors", "offence", "need"]
         assert "StatRisk 2" in page.locator("h1").inner_text()
-        assert "Reconviction = 1" in page.locator("main").inner_text()
+        assert "For the outcome Reconviction. " in page.locator("main").inner_text()
         assert page.locator(".blanks > *").all_inner_texts() == ["Person", "Assessor", "Date"]
 
 

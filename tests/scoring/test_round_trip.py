@@ -5,7 +5,7 @@ import runpy
 import subprocess
 import sys
 import zipfile
-from dataclasses import field, make_dataclass
+from dataclasses import field, make_dataclass, replace
 from pathlib import Path
 from typing import get_type_hints
 
@@ -18,9 +18,10 @@ from crimetrics.checklists.catalog import METHODS
 from crimetrics.data.predictors import load_with_predictors, read_predictors
 from crimetrics.learners.catalog import MODELS
 from crimetrics.scoring.hazards import Hazards
+from crimetrics.scoring.model_card import Basis
 from crimetrics.scoring.model_file import archive, fingerprint, from_bytes, to_bytes
 from crimetrics.scoring.model_file.kinds import KINDS, NAMES
-from crimetrics.scoring.model_file.migrations import ADDED
+from crimetrics.scoring.model_file.migrations import ADDED, migrated
 from crimetrics.scoring.model_file.records import Source, decode, encode
 from crimetrics.scoring.risk_curves import RiskCurves
 from crimetrics.scoring.rule import Rule
@@ -70,6 +71,29 @@ def test_kept_files_keep_their_risks_and_fingerprints_for_good(folder, name, cod
     np.testing.assert_allclose(risks, pd.read_csv(folder / "risks.csv")[name], rtol=0, atol=1e-9)
 
 
+def test_older_files_get_the_basis_that_the_same_study_now_records():
+    for folder, name in [(FORMATS[0], "unit"), (FORMATS[1], "timed_competing"), (FORMATS[1], "updated_mars")]:
+        old, new = (crimetrics.load(each / f"{name}.crimetrics").basis for each in (folder, FORMATS[-1]))
+        assert old == replace(new, time="time", sha256=old.sha256)
+        assert (old.rows > 250, len(old.sha256), old.outcome, old.event) == (True, 64, "y", "1")
+        assert old.competing == (name == "timed_competing")
+    assert crimetrics.load(FORMATS[1] / "norm_table.crimetrics").basis == Basis()
+
+
+def test_format_2_gave_the_history_rules_and_the_window_only_as_notes():
+    instrument = crimetrics.load(FORMATS[1] / "logistic.crimetrics")
+    notes = (
+        "The record before the index date counts: convictions; priors_5y = the last 5 years.",
+        "The outcome covers the 24 months from release.",
+    )
+    card = replace(
+        instrument.card, population="For its last update, 1,234,567 rows (a.csv), of which", notes=notes
+    )
+    basis = migrated(replace(instrument, card=card), 2).basis
+    assert basis.history_rules == "convictions; priors_5y = the last 5 years"
+    assert (basis.rows, basis.months) == (1_234_567, 24)
+
+
 def test_a_field_is_added_by_a_default_and_one_line(monkeypatch):
     newer = make_dataclass("Newer", [("name", str), ("parent", str, field(default=""))], frozen=True)
     old_file = Source(1, {}.get)
@@ -104,7 +128,7 @@ def test_the_file_says_what_it_was_built_on(cohort):
     result = MAKE["study"]("nuffield", cohort)
     saved = json.loads(zipfile.ZipFile(io.BytesIO(to_bytes(result.instrument))).read("model.json"))
     card = saved["instrument"]["card"]
-    assert saved["format_version"] == 2
+    assert saved["format_version"] == archive.VERSION
     assert card["outcome"] == "y = 1"
     assert card["population"].startswith(f"{result.n} rows")
     assert card["performance"][0]["estimate"] == result.methods["nuffield"].auc.estimate

@@ -14,7 +14,8 @@ from crimetrics.learners.catalog import CARD
 from crimetrics.learners.recipe import Recipe
 from crimetrics.scoring.building import profiled, validated_instrument, with_pairs_as_levels
 from crimetrics.scoring.calibrated import Calibrated, innermost
-from crimetrics.scoring.instrument import Card, Instrument
+from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Card
 from crimetrics.scoring.model_file import check_savable
 from crimetrics.scoring.office import Office
 from crimetrics.scoring.over_time import OverTime

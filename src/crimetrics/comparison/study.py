@@ -39,7 +39,8 @@ from crimetrics.report.document import Document
 from crimetrics.report.instrument_card import why_no_pages
 from crimetrics.report.wording import counted, listed
 from crimetrics.scoring.calibrated import Calibrated
-from crimetrics.scoring.instrument import Card, Instrument
+from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Card
 from crimetrics.scoring.office import Office
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.stats.estimate import Estimate

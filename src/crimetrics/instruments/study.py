@@ -25,7 +25,7 @@ from crimetrics.instruments.tally import Tally
 from crimetrics.report.instrument_card import why_no_pages
 from crimetrics.scoring.answers import Reader, open_for, positions_in
 from crimetrics.scoring.deriving import DerivingReader
-from crimetrics.scoring.meaning import refuse_other_counting
+from crimetrics.scoring.history_rules import refuse_other_counting
 from crimetrics.scoring.office import labelled, ordered
 
 
@@ -48,7 +48,9 @@ class Source:
             for chunk in read_chunks(self.data, needed, option="check", **self.reading):
                 if HISTORY_RULES in chunk.frame:
                     rules = distinct_rules(chunk.frame[HISTORY_RULES].unique())
-                    refuse_other_counting(scorer.instrument.card.notes, scorer.instrument.columns, rules)
+                    refuse_other_counting(
+                        scorer.instrument.basis.history_rules, scorer.instrument.columns, rules
+                    )
                 yield chunk
                 rows += len(chunk.frame)
                 progress.advance(f"Scored {rows:,} rows", 0, 1)

@@ -10,7 +10,8 @@ from crimetrics.report.wording import counted, in_words, listed
 from crimetrics.scoring.bands import NAMES
 from crimetrics.scoring.checklist import Checklist
 from crimetrics.scoring.hazards import SingleIndex, SplitPopulation
-from crimetrics.scoring.instrument import Instrument, Measure, Parent
+from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Measure, Parent
 from crimetrics.scoring.model_file import fingerprint
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.revised import RevisedCurves

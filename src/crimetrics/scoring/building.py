@@ -9,18 +9,21 @@ import numpy as np
 
 from crimetrics.arrays import Floats
 from crimetrics.cohort.cohort import Cohort
+from crimetrics.cohort.summary import Definition
 from crimetrics.data.conditions import MissingCodes
 from crimetrics.data.derived.parsing import definitions
 from crimetrics.data.encoding import Encoder, Input, Values
+from crimetrics.data.provenance import Provenance
 from crimetrics.data.sample import Sample
 from crimetrics.data.text import number_text, with_counts
 from crimetrics.scoring.answers import open_for, positions_in
 from crimetrics.scoring.bands import risk_bands, usual_bands
 from crimetrics.scoring.calibrated import Calibrated
 from crimetrics.scoring.checklist import Checklist
-from crimetrics.scoring.instrument import Card, Instrument, Measure
-from crimetrics.scoring.meaning import about_meaning
-from crimetrics.scoring.office import Office, ordered
+from crimetrics.scoring.history_rules import relevant_rules
+from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Basis, Card, Measure
+from crimetrics.scoring.office import Office, ordered, outcome_in_words
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.profile import Profile
 from crimetrics.scoring.support import Support
@@ -37,7 +40,7 @@ def validated_instrument(
     *,
     method: str,
     sample: Sample,
-    outcome: str,
+    outcome: Definition | str,
     base_rate: float,
     performance: Mapping[str, Estimate],
     validation: str,
@@ -46,31 +49,57 @@ def validated_instrument(
     notes: Sequence[str] = (),
     office: Office | None = None,
 ) -> Instrument:
-    """`outcome` reads like "reoffended = yes". The bands rest on `held_out`: risks at the last horizon."""
+    """The bands rest on `held_out`: risks at the last horizon."""
     cohort = held_out[1]
-    card = card_for(method, sample, cohort, outcome, base_rate, performance, validation, notes)
-    instrument = Instrument(card, form, model, usual_bands(cohort.rate.share), support=support)
+    names = Definition(*outcome.split(" = ", 1)) if isinstance(outcome, str) else outcome
+    basis = Basis(
+        sample.rows_used,
+        sample.sha256,
+        names.outcome,
+        names.event,
+        sample.title(names.time or "time"),
+        competing=cohort.competing is not None,
+    )
+    card = card_for(method, sample, cohort, basis, base_rate, performance, validation, notes)
+    bands = usual_bands(cohort.rate.share)
+    instrument = Instrument(card, form, model, bands, support=support, basis=basis)
     recipe = sample.recipe and sample.recipe.making([each.name for each in instrument.inputs])
     office = office or Office()
     instrument = replace(instrument, recipe=recipe, bands=risk_bands(*held_out, office.bands(instrument)))
-    if known := sample.provenance:
-        months = None if instrument.horizons else known.months_covered(outcome.partition(" = ")[0])
-        meaning = about_meaning(instrument.columns, known.history_rules, months)
-        instrument = replace(instrument, card=replace(card, notes=(*card.notes, *meaning)))
+    if sample.provenance:
+        instrument = _with_provenance(instrument, sample.provenance)
     return ordered(office.titled(instrument), sample.columns)
+
+
+def _with_provenance(instrument: Instrument, known: Provenance) -> Instrument:
+    """With how `history` counted its priors, and how long `followup` let its outcome run."""
+    rules = (
+        relevant_rules(known.history_rules[0], instrument.columns) if len(known.history_rules) == 1 else ""
+    )
+    months = None if instrument.horizons else known.months_covered(instrument.basis.outcome)
+    notes = list(instrument.card.notes)
+    if rules:
+        notes.append(f"The record before the index date counts: {rules}.")
+    if months:
+        notes.append(f"The outcome covers the {months} months from release.")
+    return replace(
+        instrument,
+        card=replace(instrument.card, notes=tuple(notes)),
+        basis=replace(instrument.basis, months=months, history_rules=rules),
+    )
 
 
 def card_for(
     title: str,
     sample: Sample,
     cohort: Cohort,
-    outcome: str,
+    basis: Basis,
     base_rate: float,
     performance: Mapping[str, Estimate],
     validation: str,
     notes: Sequence[str],
 ) -> Card:
-    by_horizon = "" if cohort.horizon is None else f" by {sample.duration(cohort.horizon)}"
+    by_horizon = "" if cohort.horizon is None else f" by {sample.duration(cohort.horizon, basis.time)}"
     if cohort.competing is not None:
         notes = list(dict.fromkeys([COMPETING, *notes]))
     left_out = with_counts(sample.left_out)
@@ -82,11 +111,10 @@ def card_for(
         for name, value in performance.items()
         if value.estimate is not None
     )
-    column, sign, event = outcome.partition(" = ")
     return Card(
         title,
         f"{population} Left out: {left_out}." if left_out else population,
-        sample.title(column) + sign + event,
+        outcome_in_words(basis, sample.title(basis.outcome)),
         measures,
         validation,
         tuple(notes),

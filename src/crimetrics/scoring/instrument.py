@@ -1,6 +1,5 @@
 """A finished instrument: what it reads, how it scores, and what is known about it."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,13 +14,14 @@ from crimetrics.data.encoding import Encoder, Input, Values
 from crimetrics.data.predictors import LARGEST_NUMBER
 from crimetrics.data.sample import duration
 from crimetrics.errors import InputError
-from crimetrics.scoring.answers import Reader
+from crimetrics.scoring.answers import Reader, open_for
 from crimetrics.scoring.bands import Band
 from crimetrics.scoring.calibrated import Calibrated
 from crimetrics.scoring.checklist import Checklist, Item
 from crimetrics.scoring.deriving import DerivingReader
 from crimetrics.scoring.gaps import STAND_INS, with_stand_ins, without_unexpected_answers
-from crimetrics.scoring.meaning import refuse_other_counting, rules_in
+from crimetrics.scoring.history_rules import refuse_other_counting, rules_in
+from crimetrics.scoring.model_card import UNKNOWN_BASIS, Basis, Card, Parent
 from crimetrics.scoring.normed import Normed
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.points_card import PointsCard
@@ -34,39 +34,6 @@ from crimetrics.stats.logistic import expit
 
 MOST_ROWS_AT_ONCE = 2**15
 MOST_CELLS_AT_ONCE = 2**22
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    estimate: float
-    ci: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True)
-class Card:
-    """What a user must know before applying the instrument to anyone."""
-
-    title: str
-    population: str
-    outcome: str
-    performance: tuple[Measure, ...] = ()
-    validation: str = ""
-    """How the performance was measured."""
-    notes: tuple[str, ...] = ()
-    source: str = ""
-    time_unit: str | None = None
-    """Of the horizons, such as "months"."""
-
-
-@dataclass(frozen=True)
-class Parent:
-    """The instrument that this one is an update of."""
-
-    fingerprint: str
-    change: str
-    origin: str
-    """Whom the first in the line was built on."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +57,7 @@ class Instrument:
     profile: Profile | None = None
     """Of the people that it was built or last updated on."""
     parent: Parent | None = None
+    basis: Basis = UNKNOWN_BASIS
 
     def predict(
         self,
@@ -111,7 +79,8 @@ class Instrument:
         """
         if not self.gives_risk:
             raise InputError(f"{self.card.title} gives scores but no risks. Use crimetrics.score.", "model")
-        refuse_other_counting(self.card.notes, self.columns, rules_in(data, self.columns))
+        if own := self.basis.history_rules:
+            refuse_other_counting(own, self.columns, rules_in(open_for(data, self.columns, {})))
         risks_of = self._risks_at(horizon)
         blocks = [
             (places, risks_of(values))
@@ -154,8 +123,7 @@ class Instrument:
         """As recorded, or else as far as the model shows it."""
         if self.support or isinstance(self.form, Checklist):
             return self.support or Support()
-        rows = re.match(r"([\d,]{1,15}) rows", self.card.population)
-        return inferred_support(self.form, self.rule, int("0" + rows[1].replace(",", "")) if rows else 0)
+        return inferred_support(self.form, self.rule, self.basis.rows)
 
     @property
     def limits(self) -> list[tuple[float, float]]:
@@ -201,7 +169,9 @@ class Instrument:
 
     @property
     def periods(self) -> list[str]:
-        """Each horizon in words, such as "by 12 months"."""
+        """Each horizon in words, such as "by 12 months", or "by fu = 12" where the unit is not known."""
+        if self.card.time_unit is None and self.basis.time.lower() != "time":
+            return [f"by {self.basis.time} = {horizon:g}" for horizon in self.horizons]
         return [f"by {duration(horizon, self.card.time_unit)}" for horizon in self.horizons]
 
     @property

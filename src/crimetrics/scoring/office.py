@@ -12,12 +12,14 @@ from crimetrics.arrays import Floats
 from crimetrics.data.describing import LabelSpec, parse_labels
 from crimetrics.data.encoding import Input
 from crimetrics.data.names import Header
+from crimetrics.data.roles.scales import YES
 from crimetrics.data.text import caseless, quoted, tidy, value_text
 from crimetrics.data.typed import typed_amount, typed_list
 from crimetrics.errors import InputError
 from crimetrics.scoring.bands import NAMES, Band
 from crimetrics.scoring.checklist import Checklist, Item
 from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Basis
 from crimetrics.scoring.normed import Normed
 
 Labelled = TypeVar("Labelled", Input, Item)
@@ -103,22 +105,30 @@ def without_points() -> InputError:
 
 def labelled(instrument: Instrument, label: LabelSpec, others: Iterable[str] = ()) -> Instrument:
     """With these words for its questions and its outcome. `others` are columns that may be named in vain."""
-    outcome, sign, event = instrument.card.outcome.partition(" = ")
-    names = list(dict.fromkeys([*instrument.columns, *([outcome] if sign else []), *others]))
+    card, basis = instrument.card, instrument.basis
+    names = list(dict.fromkeys(filter(None, [*instrument.columns, basis.outcome, *others])))
     words = {names[at]: text for at, text in parse_labels(label, Header(names, "The instrument")).items()}
 
     def worded(members: Sequence[Labelled]) -> tuple[Labelled, ...]:
         return tuple(replace(each, label=words.get(each.name, each.label)) for each in members)
 
+    if basis.outcome in words:
+        card = replace(card, outcome=outcome_in_words(basis, words[basis.outcome]))
     form, recipe = instrument.form, instrument.recipe
     return replace(
         instrument,
-        card=replace(instrument.card, outcome=words.get(outcome, outcome) + sign + event),
+        card=card,
         form=replace(form, items=worded(form.items))
         if isinstance(form, Checklist)
         else replace(form, inputs=worded(form.inputs)),
         recipe=recipe and replace(recipe, sources=worded(recipe.sources)),
     )
+
+
+def outcome_in_words(basis: Basis, title: str) -> str:
+    """Such as "y = 1". Words for a yes/no column, such as "Reconviction", name the event by themselves."""
+    is_yes = caseless(basis.event) in {"1", *YES} and not basis.competing
+    return title if is_yes and title != basis.outcome else f"{title} = {basis.event}"
 
 
 def ordered(instrument: Instrument, names: Iterable[str]) -> Instrument:

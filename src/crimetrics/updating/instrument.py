@@ -11,7 +11,8 @@ from crimetrics.evaluation.presentation.follow_up import card_performance
 from crimetrics.report.wording import listed
 from crimetrics.scoring.bands import risk_bands
 from crimetrics.scoring.building import card_for, profiled
-from crimetrics.scoring.instrument import Instrument, Parent
+from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Parent
 from crimetrics.scoring.model_file import check_savable, fingerprint
 from crimetrics.updating.changes import CHANGES
 from crimetrics.updating.inputs import Inputs
@@ -35,11 +36,14 @@ def build_instrument(
         bands = old.bands and risk_bands(risks, cohort, old.bands)
     notes = [note for note in old.card.notes if not note.startswith((BORROWED, SAME_BANDS))]
     notes += [SAME_BANDS] if bands and kept != "none" else []
+    sample = inputs.sample
+    competing = old.basis.competing or cohort.competing is not None
+    basis = replace(old.basis, rows=sample.rows_used, sha256=sample.sha256, competing=competing)
     card = card_for(
         old.card.title,
-        inputs.sample,
+        sample,
         cohort,
-        old.card.outcome,
+        basis,
         cohort.rate.share,
         card_performance(found, names),
         "Measured on the rows that it was checked on."
@@ -54,11 +58,13 @@ def build_instrument(
         new,
         card=replace(
             card,
+            outcome=card.outcome if basis.outcome in dict(sample.titles) else old.card.outcome,
             population=f"For its last update, {card.population}",
             time_unit=old.card.time_unit or (card.time_unit if old.horizons else None),
         ),
         bands=bands,
-        # An older model's limits are inferred from its card and its rule, which both change here.
+        basis=basis,
+        # An older model's limits are inferred from its row count and its rule, which both change here.
         support=None if old.is_checklist else old.known_support,
         parent=Parent(fingerprint(old), CHANGES[kept], origin),
     )

@@ -9,8 +9,8 @@ from crimetrics.data.sample import duration
 from crimetrics.data.text import caseless, quoted
 from crimetrics.errors import Fix, InputError
 from crimetrics.report.wording import number
+from crimetrics.scoring.history_rules import refuse_other_counting
 from crimetrics.scoring.instrument import Instrument
-from crimetrics.scoring.meaning import months_covered, refuse_other_counting
 from crimetrics.stats.estimate import Estimate
 
 MOST_DRIFT = 5
@@ -19,8 +19,8 @@ MOST_DRIFT = 5
 
 def refuse_other_meaning(instrument: Instrument, dataset: Dataset, horizons: Sequence[float] | None) -> None:
     known, outcome = dataset.sample.provenance or Provenance(), dataset.one("outcome")
-    refuse_other_counting(instrument.card.notes, instrument.columns, known.history_rules)
-    own, given = caseless(instrument.card.outcome.partition(" = ")[0]), caseless(outcome.name)
+    refuse_other_counting(instrument.basis.history_rules, instrument.columns, known.history_rules)
+    own, given = caseless(instrument.basis.outcome), caseless(outcome.name)
     # Whatever its window, an outcome for any offence is the same kind of event.
     kinds = {name: name for name in known.times} | dict.fromkeys(known.windows, "event")
     if own in kinds and given in kinds and kinds[own] != kinds[given]:
@@ -28,7 +28,7 @@ def refuse_other_meaning(instrument: Instrument, dataset: Dataset, horizons: Seq
             f"the model predicts {quoted(own)}, which is another type of offence. Use --outcome {own}, or "
             "build a model for this one with compare."
         )
-    if (months := months_covered(instrument.card.notes)) is None:
+    if (months := instrument.basis.months) is None:
         return
     time, unit = (
         (horizons[-1], dataset.sample.time_unit) if horizons else (known.months_covered(given), "months")

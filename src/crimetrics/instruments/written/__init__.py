@@ -11,7 +11,8 @@ from crimetrics.instruments.written.checklist import read_checklist
 from crimetrics.instruments.written.formula import read_formula, read_support
 from crimetrics.instruments.written.section import Section
 from crimetrics.scoring.bands import Band
-from crimetrics.scoring.instrument import Card, Instrument
+from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import Card
 from crimetrics.scoring.model_file.kinds import Unsound
 from crimetrics.scoring.model_file.soundness import check_instrument
 from crimetrics.scoring.normed import Normed

@@ -15,8 +15,9 @@ import numpy as np
 
 from crimetrics.errors import InputError
 from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import UNKNOWN_BASIS
 from crimetrics.scoring.model_file.kinds import require
-from crimetrics.scoring.model_file.migrations import VERSION
+from crimetrics.scoring.model_file.migrations import VERSION, migrated
 from crimetrics.scoring.model_file.records import DTYPES, Source, decode, encode
 from crimetrics.scoring.model_file.soundness import check_instrument
 from crimetrics.scoring.self_test import SelfTest
@@ -64,8 +65,10 @@ def check_savable(instrument: Instrument) -> None:
 
 def fingerprint(instrument: Instrument) -> str:
     """A short code that changes with any number or word in the instrument."""
+    # The basis repeats the card, and an older file gains one on opening.
+    stated = replace(instrument, basis=UNKNOWN_BASIS)
     content = encode(
-        instrument, Instrument, lambda array: hashlib.sha256(array.tobytes()).hexdigest(), brief=True
+        stated, Instrument, lambda array: hashlib.sha256(array.tobytes()).hexdigest(), brief=True
     )
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
@@ -146,7 +149,7 @@ def _unpack(archive: zipfile.ZipFile) -> Instrument:
         return _array(members.pop(name))
 
     source = Source(version, fetch)
-    instrument = decode(content.get("instrument"), Instrument, source, "instrument")
+    instrument = migrated(decode(content.get("instrument"), Instrument, source, "instrument"), version)
     check_instrument(instrument)
     self_test = decode(content.get("self_test"), SelfTest, source, "self_test")
     require(
