@@ -1,7 +1,7 @@
 import io
 import json
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import docx
@@ -13,7 +13,7 @@ from matplotlib.colors import to_rgb
 from crimetrics import InputError
 from crimetrics.data.sample import Sample
 from crimetrics.files import write_together
-from crimetrics.report.chart import Axis, Chart, Dots
+from crimetrics.report.chart import Axis, Chart, Counts, Curves, Dots, Series
 from crimetrics.report.document import Document
 from crimetrics.report.drawing import COLOURS, draw
 from crimetrics.report.exports import exported
@@ -74,6 +74,32 @@ def test_forty_long_names_stay_apart_inside_the_figure():
     assert len({label.get_text() for label in labels}) == 40
     assert not any(upper.overlaps(lower) for upper, lower in pairwise(boxes))
     assert min(box.x0 for box in boxes) >= 0
+
+
+LONG = "A long description of a risk factor, such as an office might write it out in full, " * 2
+LINES = [Series(f"Band number {number}", (0, 24), (0, 2e6)) for number in range(3)]
+AT_RISK = Counts("Still at risk", (0, 24), [("10,000", "5")] * 3)
+
+
+def rows_named(name):
+    return Dots(Axis(LONG[:80], (0, 1), percent=True), [name, "b"], {"": [Estimate(0.5)] * 2}, title="I²")
+
+
+@pytest.mark.parametrize(
+    "panels",
+    [
+        [rows_named(LONG)],
+        [rows_named(f"{number} {LONG}") for number in range(3)],
+        [Curves(Axis("Months"), Axis(LONG[:60]), LINES, LONG, AT_RISK)],
+        [Curves(Axis("Risk", (0, 1), percent=True), Axis("People"), LINES, LONG[:50])] * 5,
+    ],
+)
+def test_panels_and_legend_stay_apart_inside_the_figure(panels):
+    figure = draw(Chart("chart", "Chart", panels))
+    figure.draw_without_rendering()
+    boxes = [each.get_tightbbox() for each in (*figure.axes, *figure.legends)]
+    assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
 @pytest.mark.parametrize("ends", [(0.8, 1.3), (0.6, 4), (0.02, 9), (0.001, 1000)])

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
 from crimetrics.report.chart import Axis, Chart, Counts, Curves, Dots, Panel, Series
+from crimetrics.report.margins import GAP, INCH, LINE, place_panels, text_width
 
 # Okabe and Ito's palette, without its pale yellow. A violet replaces its green, which would read as "safe"
 # where the groups are levels of risk.
@@ -27,11 +28,17 @@ GRADES = ("#0072B2", "#9467A8", "#E69F00", "#A3200F")
 GREY = "#777777"
 WIDTH = 7.5
 ROW_NAME_WIDTH = 38
-LINE_POINTS = 13
+# In points. The counts' title stands on their line 0, this many lines under the axis.
+LEGEND_LINE, COUNTS_LINE, COUNTS_INDENT, COUNTS_DROP = 15.5, 13, 16, 3.6
 STYLE: Any = {
     "font.size": 9.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "axes.titlesize": 9.5,
+    # A title at a set height saves measuring the ticks to find one.
+    "axes.titley": 1,
+    # Ticks show whole numbers, with no "1e6" in a corner.
+    "axes.formatter.limits": (-12, 12),
+    "axes.formatter.useoffset": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -54,26 +61,7 @@ class _NotebookFigure(Figure):
 
 def draw(chart: Chart) -> Figure:
     with _styled(chart):
-        across = 1 if len(chart.panels) == 1 else 2 if len(chart.panels) in (2, 4) else 3
-        down = math.ceil(len(chart.panels) / across)
-        figure = _NotebookFigure(layout="constrained")
-        legend: dict[str, Any] = {}
-        for position, panel in enumerate(chart.panels, start=1):
-            axes = figure.add_subplot(down, across, position)
-            legend |= _dots(axes, panel) if isinstance(panel, Dots) else _curves(axes, panel)
-            if (position - 1) % across and _has_same_rows(panel, chart.panels[position - 2]):
-                axes.tick_params(labelleft=False)
-            axes.set_title(textwrap.fill(panel.title, 84 // across))
-            axes.set_xlabel(textwrap.fill(panel.x.label, 84 // across))
-        legend.pop("", None)
-        height = down * max(_height(panel, across) for panel in chart.panels)
-        if len(legend) > 1:
-            labels = [textwrap.fill(label, 80) for label in legend]
-            columns = max(1, min(4, 90 // (max(map(len, labels)) + 7)))
-            figure.legend(legend.values(), labels, loc="outside lower center", ncols=columns)
-            height += 0.22 * math.ceil(len(legend) / columns)
-        figure.set_size_inches(WIDTH, height)
-        return figure
+        return _figure(chart)
 
 
 def picture(chart: Chart, form: str) -> bytes:
@@ -81,8 +69,39 @@ def picture(chart: Chart, form: str) -> bytes:
     buffer = io.BytesIO()
     undated = dict.fromkeys(("Date", "Creator", "Format", "Type")) if form == "svg" else None
     with _styled(chart):
-        draw(chart).savefig(buffer, format=form, dpi=200, metadata=undated)
+        _figure(chart).savefig(buffer, format=form, dpi=200, metadata=undated)
     return buffer.getvalue()
+
+
+def _figure(chart: Chart) -> Figure:
+    across = 1 if len(chart.panels) == 1 else 2 if len(chart.panels) in (2, 4) else 3
+    names = [name for panel in chart.panels if isinstance(panel, Dots) for name in panel.names]
+    letters = min(84, 98 - min(max(map(len, names), default=0), ROW_NAME_WIDTH)) // across
+    figure = _NotebookFigure(layout="none")
+    legend: dict[str, Any] = {}
+    for position, panel in enumerate(chart.panels):
+        axes = figure.add_axes((0, 0, 1, 1))
+        legend |= _dots(axes, panel) if isinstance(panel, Dots) else _curves(axes, panel)
+        if position % across and _has_same_rows(panel, chart.panels[position - 1]):
+            axes.tick_params(labelleft=False)
+        axes.set_title(textwrap.fill(panel.title, letters))
+        axes.set_xlabel(textwrap.fill(panel.x.label, letters))
+    legend.pop("", None)
+    foot = _legend(figure, legend) if len(legend) > 1 else 0
+    rows = math.ceil(len(chart.panels) / across)
+    figure.set_size_inches(WIDTH, rows * max(_height(panel, across) for panel in chart.panels) + foot / INCH)
+    below, beside = np.max([_room_for_counts(panel) for panel in chart.panels], axis=0)
+    place_panels(figure, across, below=below, beside=beside, foot=foot)
+    return figure
+
+
+def _legend(figure: Figure, handles: dict[str, Any]) -> float:
+    """Put it at the foot of the figure, and return its height in points."""
+    labels = [textwrap.fill(label, 80) for label in handles]
+    columns = max(1, min(4, 90 // (max(map(len, labels)) + 7)))
+    figure.legend(handles.values(), labels, loc="lower center", ncols=columns, borderaxespad=0.1)
+    wrapped = sum(label.count("\n") for label in labels)
+    return LEGEND_LINE * math.ceil(len(labels) / columns) + LINE * wrapped + GAP
 
 
 @contextmanager
@@ -99,7 +118,7 @@ def _has_same_rows(panel: Panel, other: Panel) -> bool:
 
 def _height(panel: Panel, across: int) -> float:
     if isinstance(panel, Curves):
-        below = (len(panel.counts.lines) + 1.5) * LINE_POINTS / 72 if panel.counts else 0
+        below = (len(panel.counts.lines) + 1.5) * COUNTS_LINE / INCH if panel.counts else 0
         return {1: 4.0, 2: 3.4, 3: 2.4}[across] + below
     lines = max(_row_name(name).count("\n") + 1 for name in panel.names)
     return 1.0 + len(panel.names) * max(0.08 + 0.16 * lines, 0.1 + 0.11 * len(panel.series))
@@ -167,7 +186,7 @@ def _counts(axes: Axes, counts: Counts, labels: list[str], colours: Sequence[str
     def write(text: str, x: float | None, line: int, **style: Any) -> None:
         """At a value of the axis, or else in the margin."""
         place = ("axes fraction" if x is None else "data", "axes fraction")
-        offset = -16 if x is None else 0, -LINE_POINTS * (line + 3.6)
+        offset = -COUNTS_INDENT if x is None else 0, -COUNTS_LINE * (line + COUNTS_DROP)
         side = "right" if x is None else "center"
         axes.annotate(
             text, (x or 0, 0), offset, place, "offset points", ha=side, annotation_clip=False, **style
@@ -176,9 +195,22 @@ def _counts(axes: Axes, counts: Counts, labels: list[str], colours: Sequence[str
     axes.set_xticks(counts.x)
     write(counts.title, None, 0, weight="bold")
     for line, (label, cells, colour) in enumerate(zip(labels, counts.lines, cycle(colours), strict=False), 1):
-        write(textwrap.shorten(label, 28, placeholder="…"), None, line, color=colour)
+        write(_count_name(label), None, line, color=colour)
         for x, cell in zip(counts.x, cells, strict=False):
             write(cell, x, line)
+
+
+def _count_name(label: str) -> str:
+    return textwrap.shorten(label, 28, placeholder="…")
+
+
+def _room_for_counts(panel: Panel) -> tuple[float, float]:
+    """The points that they take under the panel, and to its left."""
+    if isinstance(panel, Dots) or not panel.counts:
+        return 0, 0
+    names = text_width(_count_name(series.label) for series in panel.series)
+    beside = COUNTS_INDENT + max(names, text_width([panel.counts.title], "bold"))
+    return COUNTS_LINE * (len(panel.counts.lines) + COUNTS_DROP) + GAP, beside
 
 
 def _trace(axes: Axes, series: Series, colour: str, dash: str, marker: str) -> Any:
