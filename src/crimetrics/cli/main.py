@@ -1,5 +1,6 @@
 """The `crimetrics` program."""
 
+import atexit
 import gc
 import os
 import sys
@@ -16,9 +17,12 @@ from crimetrics.commands.shown import AUDIENCES
 from crimetrics.errors import InputError
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+GARBAGE_THRESHOLD = 1_000_000
+"""More objects than importing the numerical libraries makes."""
 
 
-def build() -> App:
+def build(only: str = "") -> App:
+    """The parser of every command, or of just the one that is named, which is quicker to make."""
     app = App(
         name="crimetrics",
         help="Measure crime and predict reoffending. Start with `crimetrics demo`, "
@@ -34,13 +38,14 @@ def build() -> App:
         for position, (key, (heading, whom)) in enumerate(AUDIENCES.items())
     }
     everyone = Group("For everyone", sort_key=len(groups))
-    for position, name in enumerate(catalog.NAMES):
+    for position, name in enumerate([only] if only in catalog.NAMES else catalog.NAMES):
         command = catalog.find(name)
         text = f"{command.summary}\n\n{command.description}"
         own = [groups[audience] for audience in command.audiences] or everyone
         app.command(as_subcommand(command), name=name, help=text, sort_key=position, group=own)
-    app.command(local_app, name="app", sort_key=-1, group=everyone)
-    app.register_install_completion_command(group=everyone)
+    if only not in catalog.NAMES:
+        app.command(local_app, name="app", sort_key=-1, group=everyone)
+        app.register_install_completion_command(group=everyone)
     app["--help"].group = app["--version"].group = everyone
     return app
 
@@ -48,7 +53,7 @@ def build() -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
     try:
-        return build()(arguments, exit_on_error=False, print_error=False) or 0
+        return build(*arguments[:1])(arguments, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
         error.verbose = False
         command = " ".join(["crimetrics", *(error.command_chain or ())])
@@ -61,17 +66,22 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    # By default, Python sweeps for garbage hundreds of times while it imports pandas and matplotlib.
-    gc.set_threshold(100_000)
+    gc.set_threshold(GARBAGE_THRESHOLD)
     use_stand_ins()
+    code = None
+
+    # Registered first, so it runs after the libraries' own clearing up.
+    @atexit.register
+    def exit_without_freeing_each_object() -> None:
+        if code is not None:
+            os._exit(code)
+
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = CLOSED_PIPE
-    # Spares Python a last sweep through every object of pandas and matplotlib.
-    gc.freeze()
     sys.exit(code)
 
 
