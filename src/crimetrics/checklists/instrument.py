@@ -56,7 +56,7 @@ def build_instrument(
         model,
         method=f"{result.catalog[method].label} of {len(items)} items",
         sample=inputs.sample,
-        outcome=f"{inputs.names.outcome} = {inputs.names.event}",
+        outcome=inputs.names,
         base_rate=cohort.rate.share,
         performance=performance,
         validation=validation,
