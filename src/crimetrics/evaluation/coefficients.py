@@ -138,7 +138,7 @@ class Regression:
             return PartialLikelihood(sets, np.asfortranarray(standardised[sets.order]))
         weights, design = self.cohort.sampling_weights, np.insert(standardised, 0, 1, axis=1)
         return Likelihood(
-            design, self.cohort.ever, weights=1.0 if weights is None else weights / weights.mean()
+            design, self.cohort.ever, weights=None if weights is None else weights / weights.mean()
         )
 
     @cached_property

@@ -9,7 +9,7 @@ from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.stats.censoring import Censoring
 from crimetrics.stats.clusters import Rate, rate, variance_from
 from crimetrics.stats.estimate import Estimate
-from crimetrics.stats.logistic import regular_fit
+from crimetrics.stats.logistic import has_logit, logit, regular_fit
 from crimetrics.stats.smoothing import Curve, inner_grid, smooth_risk
 
 
@@ -49,14 +49,6 @@ def expected_over_observed(mean_risk: float, observed: Rate, *, poisson: bool = 
         return Estimate(ratio)
     # The published formula has 1.96, not the exact quantile.
     return Estimate(ratio, (ratio * math.exp(-1.96 * se), ratio * math.exp(1.96 * se)))
-
-
-def logit(risk: Floats) -> Floats:
-    return np.log(risk / (1 - risk))
-
-
-def has_logit(risk: Floats) -> Bools:
-    return (risk > 0) & (risk < 1)
 
 
 def intercept_and_slope(

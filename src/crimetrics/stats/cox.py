@@ -87,7 +87,7 @@ def fit_cox(
     elif not separated and top.next_step @ top.information @ top.next_step > math.sqrt(tolerance):
         # Otherwise the step that is still to come meets the tolerance, since each step squares the error.
         top = maximize(likelihood, top.parameters + top.next_step, tolerance=math.sqrt(tolerance))
-    parameters = top.parameters + top.next_step if top.converged else top.parameters
+    parameters = top.estimates
 
     hazards = likelihood.at(parameters)
     information = hazards.information() + (0 if likelihood.penalty is None else likelihood.penalty)

@@ -2,20 +2,32 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints, row_blocks
+from crimetrics.stats.auc import has_both_classes
 from crimetrics.stats.clusters import sandwich
 from crimetrics.stats.estimate import Estimate, wald
-from crimetrics.stats.newton import less_penalty, maximize, with_secants
+from crimetrics.stats.newton import Maximum, less_penalty, maximize, with_secants
 from crimetrics.stats.whitening import BLOCK_ROWS, drifting, whitened
 
 # A fit to this many rows starts the fit to a national cohort within a step or two of its end.
 PILOT_ROWS = 20_000
 # At this gain in log-likelihood, a fit is near enough to its end to tell whether it has one.
 ROUGH_TOLERANCE = 1e-5
+# The odds overflow soon after this.
+HIGHEST_LOGIT = 700
+
+
+def logit(risk: Floats | float) -> Floats:
+    return np.log(risk / (1 - risk))
+
+
+def has_logit(risk: Floats) -> Bools:
+    return (risk > 0) & (risk < 1)
 
 
 def expit(logit: Floats) -> Floats:
@@ -29,54 +41,70 @@ class Likelihood:
 
     design: Floats
     event: Bools
-    offset: Floats | float = 0.0
+    offset: Floats | None = None
     penalty: Floats | None = None
-    weights: Floats | float = 1.0
+    weights: Floats | None = None
 
     def __call__(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
-        first, *others = (block._unpenalised(coefficients) for block in self._blocks())
-        value, gradient, information = first
-        for part in others:
+        value, gradient, information = self._blocks[0]._unpenalised(coefficients)
+        for block in self._blocks[1:]:
+            part = block._unpenalised(coefficients)
             value, gradient, information = value + part[0], gradient + part[1], information + part[2]
         return less_penalty((value, gradient, information), coefficients, self.penalty)
 
     def take(self, rows: slice) -> "Likelihood":
-        offset, weights = (
-            each[rows] if isinstance(each, np.ndarray) else each for each in (self.offset, self.weights)
-        )
-        return replace(self, design=self.design[rows], event=self.event[rows], offset=offset, weights=weights)
+        offset, weights = (None if each is None else each[rows] for each in (self.offset, self.weights))
+        return Likelihood(self.design[rows], self.event[rows], offset, self.penalty, weights)
 
+    def residuals(self, coefficients: Floats) -> Floats:
+        """Each row's outcome less its risk, times its weight."""
+        return self._by_row(coefficients)[1]
+
+    @cached_property
     def _blocks(self) -> list["Likelihood"]:
-        blocks = row_blocks(self.event, BLOCK_ROWS)
-        return [self.take(rows) for rows in blocks] if len(blocks) > 1 else [self]
+        return [self.take(rows) for rows in row_blocks(self.event, BLOCK_ROWS)] or [self]
 
     def _unpenalised(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
-        value, risk = self.value_and_risk(coefficients)
-        gradient = (self.weights * (self.event - risk)) @ self.design
-        return value, gradient, self.information(self.weights * risk * (1 - risk))
+        value, residuals, variances = self._by_row(coefficients)
+        return value, residuals @ self.design, self._information(variances)
 
-    def value_and_risk(self, coefficients: Floats) -> tuple[float, Floats]:
-        logit = self.design @ coefficients + self.offset
-        softplus = np.maximum(logit, 0) + np.log1p(np.exp(-np.abs(logit)))
-        return float(np.sum(self.weights * (logit * self.event - softplus))), np.exp(logit - softplus)
+    def _by_row(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
+        """The value, and each row's weighted residual and variance. It works in place, for speed."""
+        logits = self.design @ coefficients
+        if self.offset is not None:
+            logits += self.offset
+        overflows = logits.max() > HIGHEST_LOGIT
+        odds = np.exp(np.minimum(logits, HIGHEST_LOGIT) if overflows else logits)
+        total = 1 + odds
+        softplus = np.logaddexp(0, logits) if overflows else np.log(total)
+        values = np.subtract(np.multiply(logits, self.event, out=logits), softplus, out=logits)
+        risk = np.divide(odds, total, out=odds)
+        residuals, variances = np.subtract(self.event, risk, out=softplus), np.divide(risk, total, out=total)
+        if self.weights is not None:
+            for each in (values, residuals, variances):
+                each *= self.weights
+        return float(values.sum()), residuals, variances
 
-    def information(self, variances: Floats) -> Floats:
+    def _information(self, variances: Floats) -> Floats:
+        if self.design.shape[1] <= 3:
+            # A matrix product is slow to start for so few columns.
+            return np.array([(column * variances) @ self.design for column in self.design.T])
         scaled = self.design * np.sqrt(variances)[:, None]
         return scaled.T @ scaled
 
     def firth(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
         """The log-likelihood plus half the information's log-determinant (Jeffreys' prior)."""
-        value, risk = self.value_and_risk(coefficients)
-        variances = self.weights * risk * (1 - risk)
-        curvatures, axes = np.linalg.eigh(self.information(variances))
+        value, residuals, variances = self._by_row(coefficients)
+        curvatures, axes = np.linalg.eigh(self._information(variances))
         if curvatures[0] <= 0:
             return -np.inf, coefficients, axes
         leverage = variances * np.square(self.design @ (axes / np.sqrt(curvatures))).sum(axis=1)
-        gradient = (self.weights * (self.event - risk) + leverage * (0.5 - risk)) @ self.design
+        weights = 1.0 if self.weights is None else self.weights
+        risk = self.event - residuals / weights
         return (
             value + float(np.log(curvatures).sum()) / 2,
-            gradient,
-            self.information(variances * (1 + leverage / self.weights)),
+            (residuals + leverage * (0.5 - risk)) @ self.design,
+            self._information(variances * (1 + leverage / weights)),
         )
 
 
@@ -105,7 +133,7 @@ class LogisticFit:
 def fit_logistic(
     columns: Floats,
     event: Bools,
-    offset: Floats | float = 0.0,
+    offset: Floats | None = None,
     *,
     weights: Floats | None = None,
     clusters: Ints | None = None,
@@ -119,36 +147,20 @@ def fit_logistic(
     if weights is not None and not weights.all():
         rows = np.flatnonzero(weights)
         columns, event, weights = columns[rows], event[rows], weights[rows]
-        offset = offset[rows] if isinstance(offset, np.ndarray) else offset
-        clusters = None if clusters is None else clusters[rows]
+        offset, clusters = (None if offset is None else offset[rows]), (None if clusters is None else clusters[rows])
     design, unscale, basis = whitened(columns)
-    likelihood = Likelihood(
-        design, event, offset, weights=1.0 if weights is None else weights / weights.mean()
-    )
-    flat = np.zeros(design.shape[1])
-    flat[0] = np.log((event.sum() + 0.5) / ((~event).sum() + 0.5)) - np.mean(offset)
-    if start is not None and len(start) == len(flat):
-        first = np.linalg.solve(unscale, start)
-    else:
-        first = _pilot(likelihood, flat)
-
-    top = maximize(likelihood, first, tolerance=max(tolerance, ROUGH_TOLERANCE))
-    # Under separation the likelihood has levelled off while each step still moves some logits by 1.
-    separated = bool(np.abs(design @ top.next_step).max() > 0.5)
-    separating: tuple[int, ...] = ()
-    if separated:
-        separating = drifting(basis, top.next_step[1:])
-        top = maximize(with_secants(likelihood.firth), flat, max_steps=500)
-    elif tolerance < ROUGH_TOLERANCE:
-        top = maximize(likelihood, top.parameters + top.next_step, tolerance=tolerance)
+    likelihood = Likelihood(design, event, offset, weights=None if weights is None else weights / weights.mean())
+    first = np.linalg.solve(unscale, start) if start is not None and len(start) == design.shape[1] else None
+    top, drift = maximum_likelihood(likelihood, first, tolerance)
+    separated = drift is not None
+    separating = () if drift is None else drifting(basis, drift[1:])
     loglik, _, information = likelihood(top.parameters) if separated else (top.value, None, top.information)
 
-    parameters = top.parameters + top.next_step if top.converged else top.parameters
+    parameters = top.estimates
     inverse = unscale @ np.linalg.pinv(information, hermitian=True)
     covariance, influence = inverse @ unscale.T, None
     if weights is not None or clusters is not None:
-        residuals = likelihood.weights * (event - expit(design @ parameters + offset))
-        influence = inverse @ design.T * residuals
+        influence = inverse @ design.T * likelihood.residuals(parameters)
         covariance = sandwich(influence, clusters, covariance if weights is None else None)
     estimates = unscale @ parameters
     return LogisticFit(
@@ -158,18 +170,38 @@ def fit_logistic(
         loglik,
         separated,
         separating,
-        len(flat) - 1,
+        design.shape[1] - 1,
         influence,
     )
 
 
+def maximum_likelihood(
+    likelihood: Likelihood, start: Floats | None, tolerance: float
+) -> tuple[Maximum, Floats | None]:
+    """The maximum; or under separation Firth's, with the direction in which the coefficients run off.
+
+    The design is an intercept and whitened columns.
+    """
+    design, event = likelihood.design, likelihood.event
+    flat, events = np.zeros(design.shape[1]), np.count_nonzero(event)
+    flat[0] = math.log((events + 0.5) / (len(event) - events + 0.5))
+    if likelihood.offset is not None:
+        flat[0] -= likelihood.offset.mean()
+    first = _pilot(likelihood, flat) if start is None else start
+    top = maximize(likelihood, first, tolerance=max(tolerance, ROUGH_TOLERANCE))
+    # Under separation the likelihood has levelled off while each step still moves some logits by 1.
+    if np.abs(design @ top.next_step).max() > 0.5:
+        return maximize(with_secants(likelihood.firth), flat, max_steps=500), top.next_step
+    if tolerance < ROUGH_TOLERANCE and top.next_step @ top.information @ top.next_step >= tolerance:
+        top = maximize(likelihood, top.parameters + top.next_step, tolerance=tolerance)
+    return top, None
+
+
 def regular_fit(
-    columns: Floats, event: Bools, offset: Floats | float = 0.0, **options: Any
+    columns: Floats, event: Bools, offset: Floats | None = None, **options: Any
 ) -> LogisticFit | None:
     """The fit, if every coefficient has a finite maximum likelihood estimate of its own."""
-    weights = options.get("weights")
-    counted = event if weights is None else event[weights > 0]
-    if counted.all() or not counted.any():
+    if not has_both_classes(event, options.get("weights")):
         return None
     fit = fit_logistic(columns, event, offset, **options)
     return None if fit.separated or fit.rank < columns.shape[1] else fit

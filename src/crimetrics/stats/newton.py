@@ -27,6 +27,11 @@ class Maximum:
     """Negligible at an interior maximum; still long where the supremum lies at infinity."""
     converged: bool
 
+    @property
+    def estimates(self) -> Floats:
+        """The parameters after the step that is still to come, which squares their error."""
+        return self.parameters + self.next_step if self.converged else self.parameters
+
 
 def maximize(
     objective: Objective,

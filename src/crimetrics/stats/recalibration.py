@@ -1,5 +1,6 @@
 """Logistic recalibration (Platt scaling): turning any score into a risk."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.stats.folds import each_fold
-from crimetrics.stats.logistic import expit, fit_logistic
+from crimetrics.stats.logistic import Likelihood, expit, maximum_likelihood
 
 LEAST_SPREAD = 0.01
 """The least standard deviation of the logits of a recalibration that may not reverse the score."""
@@ -39,20 +40,26 @@ def recalibrate(
     Given a `slope`, only the intercept is fitted. If `rising`, the scores' order may be flattened but never
     reversed. A similar fit, `near`, saves steps.
     """
+    if weights is not None:
+        known = np.flatnonzero(weights)
+        scores, event, weights = scores[known], event[known], weights[known] / weights[known].mean()
     if slope is not None:
-        fit = fit_logistic(
-            np.empty((len(scores), 0)), event, slope * scores, weights=weights, tolerance=tolerance
-        )
-        return Recalibration(fit.intercept, slope)
-    centre, spread = float(scores.mean()), float(scores.std())
+        likelihood = Likelihood(np.ones((len(scores), 1)), event, slope * scores, weights=weights)
+        top, _ = maximum_likelihood(likelihood, None if near is None else np.array([near.intercept]), tolerance)
+        return Recalibration(float(top.estimates[0]), slope)
+    # Thousands of these are fitted in tuning, so they skip the general whitening and the covariance.
+    design, centre = np.ones((2, len(scores))), float(scores.mean())
+    centred = np.subtract(scores, centre, out=design[1])
+    spread = math.sqrt(centred @ centred / len(scores))
     if spread <= 1e-9 * abs(centre):
         return recalibrate(scores, event, weights, slope=0.0)
-    start = None if near is None else np.array([near.intercept, near.slope])
-    fit = fit_logistic(scores[:, None], event, weights=weights, start=start, tolerance=tolerance)
-    if rising and fit.coefficients[0] * spread < LEAST_SPREAD:
-        flat, least = recalibrate(scores, event, weights, slope=0.0), LEAST_SPREAD / spread
-        return Recalibration(flat.intercept - least * centre, least)
-    return Recalibration(fit.intercept, float(fit.coefficients[0]))
+    centred /= spread
+    start = None if near is None else np.array([near.intercept + near.slope * centre, near.slope * spread])
+    top, _ = maximum_likelihood(Likelihood(design.T, event, weights=weights), start, tolerance)
+    level, rise = top.estimates.tolist()
+    if rising and rise < LEAST_SPREAD:
+        level, rise = recalibrate(scores, event, weights, slope=0.0).intercept, LEAST_SPREAD
+    return Recalibration(level - rise / spread * centre, rise / spread)
 
 
 def cross_validated_risks(

@@ -30,7 +30,7 @@ def shrunk_corrections(score: Floats, terms: Floats, event: Bools, weights: Floa
     plain = recalibrate(design[:, 1], event, weights, tolerance=1e-6)
     start = np.append([plain.intercept, plain.slope], np.zeros(terms.shape[1]))
     # Scaled so, weighted rows carry about as much information as they would unweighted.
-    masses = 1.0 if weights is None else weights * weights.sum() / (weights @ weights)
+    masses = None if weights is None else weights * weights.sum() / (weights @ weights)
     likelihood = Likelihood(design, event, weights=masses)
     variance = _prior_variance(*likelihood(start)[1:])
     if not variance or np.isinf(scales[0]):

@@ -12,9 +12,12 @@ def whitened(columns: Floats) -> tuple[Floats, Floats, Floats]:
     """An intercept and uncorrelated columns of variance 1, and the maps from their coefficients to the
     original ones and to those of the standardised columns. Working in blocks, it makes one copy of the rows.
     """
-    centre, blocks = columns.mean(axis=0), row_blocks(columns, BLOCK_ROWS)
+    centre, blocks = np.ones(len(columns)) @ columns / len(columns), row_blocks(columns, BLOCK_ROWS)
     products = np.sum([each.T @ each for each in (columns[rows] - centre for rows in blocks)], axis=0)
-    spread = np.where(np.ptp(columns, axis=0) > 0, np.sqrt(np.diag(products) / len(columns)), np.inf)
+    spread = np.sqrt(np.diag(products) / len(columns))
+    # Rounding in its mean gives a constant column a slight spread.
+    slight = np.flatnonzero(spread <= 1e-6 * np.abs(centre))
+    spread[slight[np.ptp(columns[:, slight], axis=0) == 0]] = np.inf
     variances, axes = np.linalg.eigh(products / len(columns) / spread / spread[:, None])
     basis = axes[:, variances > 1e-10] / np.sqrt(variances[variances > 1e-10])
 
@@ -22,9 +25,10 @@ def whitened(columns: Floats) -> tuple[Floats, Floats, Floats]:
     unscale[1:, 1:] = basis / spread[:, None]
     unscale[0] = -centre @ unscale[1:]
     unscale[0, 0] = 1
-    design = np.ones((len(columns), basis.shape[1] + 1), order="F")
+    design = np.empty((len(columns), basis.shape[1] + 1), order="F")
+    design[:, 0] = 1
     for rows in blocks:
-        design[rows, 1:] = (columns[rows] - centre) @ unscale[1:, 1:]
+        np.matmul(unscale[1:, 1:].T, (columns[rows] - centre).T, out=design[rows, 1:].T)
     return design, unscale, basis
 
 
