@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from crimetrics.stats.auc import auc
 from crimetrics.stats.calibration import intercept_and_slope, observed_against
 from crimetrics.stats.censoring import Censoring
-from crimetrics.stats.concordance import compare_harrell_c, harrell_c
+from crimetrics.stats.concordance import concordance_difference, harrell_c, mean_concordance
 from crimetrics.stats.cox import log_hazard_ratio
 from crimetrics.stats.estimate import Z95
 from crimetrics.stats.log_rank import log_rank
@@ -45,7 +45,8 @@ def test_harrell_c_agrees_with_survival(tied):
     found = harrell_c(tied.time, tied.event, tied.a)
     assert (found.estimate, found.se) == pytest.approx((0.79357420706, 0.016068519787))
     assert harrell_c(tied.time, tied.event, tied.a, tied.people).se == pytest.approx(0.022156706428)
-    gap = compare_harrell_c(tied.time, tied.event, tied.a, tied.b)
+    both = (mean_concordance(tied.time, tied.event, each, None, [slice(None)]) for each in (tied.a, tied.b))
+    gap = concordance_difference(tied.event, *both)
     assert (gap.difference, gap.ci[1] - gap.difference) == pytest.approx(
         (0.091954667864, Z95 * 0.017558302624)
     )

@@ -89,7 +89,7 @@ class Binning:
 def binning(scored: Scored) -> Binning:
     """Try the cuts in order of importance, and keep each that leaves enough people on both sides."""
     score, times = scored.score, scored.splits.times_tested
-    order = np.argsort(score.values, kind="stable")
+    order = np.argsort(score.values)
     ordered = score.values[order]
     usual = list(score.words) if len(score.words) > 2 else usual_cutoffs(ordered).tolist()
     candidates = [*([] if score.cutoff is None else [score.cutoff]), *score.band_starts]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from crimetrics.evaluation.score import Scored
 from crimetrics.evaluation.variance import auc_difference, mean_loss
 from crimetrics.stats.auc import AucDifference
-from crimetrics.stats.concordance import compare_harrell_c
+from crimetrics.stats.concordance import concordance_difference
 from crimetrics.stats.estimate import Estimate, wald
 
 
@@ -26,8 +26,7 @@ def difference(first: Scored, second: Scored) -> Difference:
     by_auc = auc_difference(splits, *(one.placements - other.placements for one, other in pairs))
     by_c = brier = None
     if cohort.time is not None and splits.scheme == "fixed":
-        values, design = (first.score.values, second.score.values), (cohort.clusters, cohort.sampling_weights)
-        by_c = compare_harrell_c(cohort.time, cohort.ever, *values, *design) if len(cohort) else by_auc
+        by_c = concordance_difference(cohort.ever, first.concordance, second.concordance, cohort.clusters)
     if first.score.risk is not None and second.score.risk is not None and cohort.rate.size:
         gap, se = mean_loss(splits, *(one.squared_errors - other.squared_errors for one, other in pairs))
         brier = wald(gap, se) if se > 0 else Estimate(gap)

@@ -19,9 +19,10 @@ from crimetrics.evaluation.recalibration import local_risks
 from crimetrics.evaluation.score import Scored
 from crimetrics.evaluation.sites import Sites, Siting, assess_sites
 from crimetrics.report.wording import counted
-from crimetrics.stats.calibration import calibration_curve, has_logit
+from crimetrics.stats.calibration import calibration_curve
 from crimetrics.stats.cutoffs import Classification, net_benefit
 from crimetrics.stats.homogeneity import ChiSquared
+from crimetrics.stats.logistic import has_logit
 from crimetrics.stats.smoothing import Curve
 
 THRESHOLDS = np.arange(1, 100) / 100

@@ -88,12 +88,11 @@ def gaps_leak(column: Column, event: Bools) -> bool:
 
 
 def _leak(name: str, columns: tuple[str, ...], line: Floats, event: Bools, each: Input | None) -> Leak | None:
-    filled = ~np.isnan(line)
-    values, rows = np.unique(line[filled], return_counts=True)
-    with_event, events = np.unique(line[filled & event], return_counts=True)
+    values, rows = _tally(line)
+    with_event, events = _tally(line.compress(event))
     counts = np.array([rows, np.zeros_like(rows)])
     counts[:, np.searchsorted(values, with_event)] += [-events, events]
-    totals = np.bincount(event, minlength=2)
+    totals = np.array([len(event) - np.count_nonzero(event), np.count_nonzero(event)])
     words = dict(zip(each.numbers, map(quoted, each.levels), strict=True)) if each else {}
 
     # Counts have the class that fills the set in their first line, and the other class in their second.
@@ -105,6 +104,13 @@ def _leak(name: str, columns: tuple[str, ...], line: Floats, event: Bools, each:
             named = (words.get(values[at], number_text(values[at])) for at in bounds)
             return Leak(name, columns, where.format(*named), int(held.sum()), int(held[flip][1]))
     return None
+
+
+def _tally(line: Floats) -> tuple[Floats, Ints]:
+    """The distinct values, rising, and the number of rows with each. Empty cells are left out."""
+    values, rows = np.unique(line, return_counts=True)
+    filled = ~np.isnan(values)
+    return values[filled], rows[filled]
 
 
 def _sets_without_a_class(counts: Ints, totals: Ints, ordered: bool) -> Iterator[RowSet]:
@@ -119,8 +125,10 @@ def _sets_without_a_class(counts: Ints, totals: Ints, ordered: bool) -> Iterator
         return
 
     without = counts[1] <= SLIPS * overall * counts.sum(axis=0)
+    if not without.any():
+        return
     starts, stops = np.flatnonzero(np.diff(without, prepend=False, append=False)).reshape(-1, 2).T
-    running, size = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0))), counts.shape[1]
+    running, size = _running(counts), counts.shape[1]
     long_enough = (running[:, stops] - running[:, starts]).sum(axis=0) >= LEAST_EXPECTED
     for start, stop in zip(starts[long_enough], stops[long_enough], strict=True):
         first = max(np.searchsorted(running[1], running[1, start] - NEAREST, "right") - 1, 0)
@@ -134,6 +142,13 @@ def _sets_without_a_class(counts: Ints, totals: Ints, ordered: bool) -> Iterator
                 yield "is at most {}", (stop - 1,), held
             else:
                 yield "is at least {}" if stop == size else "is from {} to {}", (start, stop - 1), held
+
+
+def _running(counts: Ints) -> Ints:
+    """Each class's rows before each value, and then in all."""
+    running = np.zeros((2, counts.shape[1] + 1), dtype=int)
+    np.cumsum(counts, axis=1, out=running[:, 1:])
+    return running
 
 
 def _rate(counts: Ints) -> float:
@@ -167,7 +182,7 @@ def _separating_sets(counts: Ints, totals: Ints, ordered: bool) -> Iterator[RowS
 
     places = np.arange(counts.shape[1])
     for where, order in (("is at most {}", places), ("is at least {}", places[::-1])) if ordered else ():
-        running = np.pad(counts[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
+        running = _running(counts[:, order])
         if (edge := _sharp_edge(running, totals)) is not None:
             yield "is {}" if edge == 1 else where, (order[edge - 1],), running[:, edge]
 

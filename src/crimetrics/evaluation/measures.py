@@ -8,7 +8,6 @@ from crimetrics.evaluation.score import Scored
 from crimetrics.evaluation.variance import mean_auc, mean_loss
 from crimetrics.report.wording import Style
 from crimetrics.stats.calibration import expected_over_observed, observed_against
-from crimetrics.stats.concordance import mean_concordance
 from crimetrics.stats.contrasts import complement, exponentiated
 from crimetrics.stats.descriptive import mean_and_sd
 from crimetrics.stats.estimate import Estimate, logit_wald
@@ -36,11 +35,7 @@ def _c_index(scored: Scored) -> Estimate | None:
     cohort = scored.cohort
     if cohort.time is None:
         return None
-    parts = [part for part in scored.splits.parts if part.stop > part.start]
-    own, *refits = (
-        mean_concordance(cohort.time, cohort.ever, fit.score.values, cohort.sampling_weights, parts)
-        for fit in scored.fits
-    )
+    own, *refits = (fit.concordance for fit in scored.fits)
     if own is None:
         return Estimate(None)
     added = scored.splits.cross_validation.covariance(

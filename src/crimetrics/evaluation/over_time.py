@@ -15,12 +15,12 @@ from crimetrics.data.disclosure import SMALLEST_GROUP
 from crimetrics.evaluation.performance import flattened
 from crimetrics.evaluation.score import Score, Scored
 from crimetrics.report.wording import number, p_in_words
-from crimetrics.stats.calibration import has_logit
 from crimetrics.stats.contrasts import exponentiated
 from crimetrics.stats.cox import fit_cox, log_hazard_ratio
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.homogeneity import ChiSquared
 from crimetrics.stats.log_rank import log_rank
+from crimetrics.stats.logistic import has_logit
 from crimetrics.stats.proportionality import proportionality_p_values
 from crimetrics.stats.smoothing import Curve, round_grid
 

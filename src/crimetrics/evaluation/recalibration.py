@@ -9,10 +9,10 @@ from crimetrics.arrays import Floats, Ints
 from crimetrics.cohort.cohort import Cohort
 from crimetrics.evaluation.performance import flattened
 from crimetrics.stats.auc import has_both_classes
-from crimetrics.stats.calibration import has_logit, logit
 from crimetrics.stats.clusters import weighted_mean
 from crimetrics.stats.estimate import Estimate, wald
 from crimetrics.stats.folds import each_fold
+from crimetrics.stats.logistic import has_logit, logit
 from crimetrics.stats.recalibration import Recalibration, cross_validated_risks, recalibrate
 
 FOLDS = 5

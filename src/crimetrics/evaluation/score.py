@@ -9,10 +9,12 @@ import numpy as np
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.cohort.cohort import Cohort
 from crimetrics.evaluation.splits import Splits
-from crimetrics.stats.calibration import has_logit, intercept_and_slope, logit
+from crimetrics.stats.calibration import intercept_and_slope
+from crimetrics.stats.concordance import Concordance, mean_concordance
 from crimetrics.stats.cox import log_hazard_ratio
 from crimetrics.stats.cutoffs import Classification, classify, lowest_reaching
 from crimetrics.stats.estimate import Estimate
+from crimetrics.stats.logistic import has_logit, logit
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +135,12 @@ class Scored:
     @cached_property
     def placements(self) -> Floats:
         return self.splits.placements(self.score.values)
+
+    @cached_property
+    def concordance(self) -> Concordance | None:
+        cohort, parts = self.cohort, [part for part in self.splits.parts if part.stop > part.start]
+        assert cohort.time is not None
+        return mean_concordance(cohort.time, cohort.ever, self.score.values, cohort.sampling_weights, parts)
 
     @cached_property
     def at_cutoff(self) -> Classification:

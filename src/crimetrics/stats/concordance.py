@@ -43,19 +43,14 @@ def mean_concordance(
     return Concordance(float(np.mean(values)), influence / len(values)) if values else None
 
 
-def compare_harrell_c(
-    time: Floats,
-    event: Bools,
-    first: Floats,
-    second: Floats,
-    clusters: Ints | None = None,
-    weights: Floats | None = None,
+def concordance_difference(
+    event: Bools, first: Concordance | None, second: Concordance | None, clusters: Ints | None = None
 ) -> AucDifference:
-    one, other = (_concordance(time, event, score, weights) for score in (first, second))
-    if one is None or other is None:
+    """The paired test of two scores of the same rows."""
+    if first is None or second is None:
         return AucDifference(None)
-    variance = _variance(event, one.influence - other.influence, clusters)
-    return paired_difference(one.value - other.value, variance)
+    variance = _variance(event, first.influence - second.influence, clusters)
+    return paired_difference(first.value - second.value, variance)
 
 
 def _variance(event: Bools, influence: Floats, clusters: Ints | None) -> float:

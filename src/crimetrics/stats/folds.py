@@ -21,8 +21,12 @@ def stratified_folds(
     if clusters is None:
         clusters = np.arange(len(event))
     rows, events = np.bincount(clusters), np.bincount(clusters, event)
-    others = (np.bincount(clusters, kind) for kind in kinds)
-    order = np.lexsort((rng.permutation(len(rows)), rows, *others, events, rows == 0))
+    keys = (rows, *(np.bincount(clusters, kind) for kind in kinds), events, rows == 0)
+    shuffled = np.empty(len(rows), dtype=int)
+    shuffled[rng.permutation(len(rows))] = np.arange(len(rows))
+    # Small integers sort much faster.
+    small = np.min_scalar_type(rows.max(initial=0))
+    order = shuffled[np.lexsort([key.astype(small)[shuffled] for key in keys])]
     fold_of_cluster = np.empty(len(rows), dtype=int)
     fold_of_cluster[order] = rng.permutation(folds)[np.arange(len(rows)) % folds]
     return fold_of_cluster[clusters]

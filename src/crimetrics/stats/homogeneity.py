@@ -7,6 +7,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.stats.estimate import Z95, Estimate
+from crimetrics.stats.logistic import logit
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ def equal_aucs(areas: Sequence[Estimate]) -> ChiSquared | None:
     if len(usable) < 2:
         return None
     area, se = np.array(usable).T
-    logits, precision = np.log(area / (1 - area)), np.square(area * (1 - area) / se)
+    logits, precision = logit(area), np.square(area * (1 - area) / se)
     return chi_squared(precision @ np.square(logits - np.average(logits, weights=precision)), len(usable) - 1)
 
 
@@ -47,27 +48,38 @@ def no_group_effect(
 
     It is robust where there are clusters or weights. Unlike Wald's, it holds for a group without events.
     """
-    from scipy import sparse
-
-    rows, masses = np.arange(len(event)), 1.0 if weights is None else weights
-    residuals, variances = masses * (event - risk), masses * risk * (1 - risk)
-    terms = sparse.hstack([sparse.csr_array((np.ones(len(rows)), (rows, group))), sparse.csr_array(design)])
-
-    def products(factors: Floats, owners: Ints) -> Floats:
-        totals = sparse.csr_array((factors, (owners, rows))) @ terms
-        return (totals.T @ totals).toarray()
-
-    groups, spread = int(group.max()) + 1, products(np.sqrt(variances), rows)
+    masses = 1.0 if weights is None else weights
+    residuals, groups = masses * (event - risk), int(group.max()) + 1
+    spread = _weighted_products(design, group, masses * risk * (1 - risk))
     scale = np.sqrt(np.diag(spread)[:groups]).clip(1e-150)
     # The groups' totals of residuals, less the part that the fitted terms absorb.
     absorbed = np.linalg.solve(spread[groups:, groups:], spread[groups:, :groups]).T
     efficient = np.hstack([np.eye(groups), -absorbed]) / scale[:, None]
-    if clusters is not None or weights is not None:
-        spread = products(residuals, rows if clusters is None else clusters)
+    if clusters is not None:
+        spread = _cluster_products(design, group, residuals, clusters)
+    elif weights is not None:
+        spread = _weighted_products(design, group, np.square(residuals))
     sizes, axes = np.linalg.eigh(efficient @ spread @ efficient.T)
     free = sizes > 1e-8 * max(sizes[-1], 1)
     along = (np.bincount(group, residuals) / scale) @ axes[:, free]
     return chi_squared(np.sum(along**2 / sizes[free]), int(free.sum())) if free.any() else None
+
+
+def _weighted_products(design: Floats, group: Ints, weights: Floats) -> Floats:
+    """The weighted cross-products of an indicator for each group, and then the design's columns."""
+    weighted = design.T * weights
+    across = np.array([np.bincount(group, column) for column in weighted])
+    return np.block([[np.diag(np.bincount(group, weights)), across.T], [across, weighted @ design]])
+
+
+def _cluster_products(design: Floats, group: Ints, residuals: Floats, clusters: Ints) -> Floats:
+    """The cross-products of the clusters' totals of the same terms, each times its row's residual."""
+    from scipy import sparse
+
+    in_groups = sparse.csr_array((residuals, (clusters, group)))
+    totals = np.array([np.bincount(clusters, residuals * column) for column in design.T])
+    across = totals @ in_groups
+    return np.block([[(in_groups.T @ in_groups).toarray(), across.T], [across, totals @ totals.T]])
 
 
 def chi_squared(chi2: float | np.floating, df: int) -> ChiSquared:

@@ -13,7 +13,7 @@ from scipy.special import log_ndtr
 
 from crimetrics.arrays import Bools, Floats
 from crimetrics.stats.logistic import ROUGH_TOLERANCE, expit
-from crimetrics.stats.newton import Maximum, Objective, maximize
+from crimetrics.stats.newton import Maximum, Objective, less_penalty, maximize
 from crimetrics.stats.whitening import whitened
 
 Terms = tuple[Floats, Floats, Floats]
@@ -128,12 +128,7 @@ def _with_rate_penalty(ridge: Floats) -> Floats:
 
 
 def _penalised(likelihood: Objective, ridge: Floats) -> Objective:
-    def objective(parameters: Floats) -> tuple[float, Floats, Floats]:
-        value, gradient, information = likelihood(parameters)
-        pull = ridge @ parameters
-        return value - float(parameters @ pull) / 2, gradient - pull, information + ridge
-
-    return objective
+    return lambda parameters: less_penalty(likelihood(parameters), parameters, ridge)
 
 
 def _impossible(parameters: Floats) -> tuple[float, Floats, Floats]:

@@ -23,7 +23,7 @@ HIGHEST_LOGIT = 700
 
 
 def logit(risk: Floats | float) -> Floats:
-    return np.log(risk / (1 - risk))
+    return np.log(np.divide(risk, 1 - risk))
 
 
 def has_logit(risk: Floats) -> Bools:
@@ -147,9 +147,11 @@ def fit_logistic(
     if weights is not None and not weights.all():
         rows = np.flatnonzero(weights)
         columns, event, weights = columns[rows], event[rows], weights[rows]
-        offset, clusters = (None if offset is None else offset[rows]), (None if clusters is None else clusters[rows])
+        offset = None if offset is None else offset[rows]
+        clusters = None if clusters is None else clusters[rows]
     design, unscale, basis = whitened(columns)
-    likelihood = Likelihood(design, event, offset, weights=None if weights is None else weights / weights.mean())
+    masses = None if weights is None else weights / weights.mean()
+    likelihood = Likelihood(design, event, offset, weights=masses)
     first = np.linalg.solve(unscale, start) if start is not None and len(start) == design.shape[1] else None
     top, drift = maximum_likelihood(likelihood, first, tolerance)
     separated = drift is not None

@@ -20,7 +20,7 @@ def pooled_cutoffs(
 
     They are tried in the order given, so put the important ones first.
     """
-    order = np.argsort(score, kind="stable")
+    order = np.argsort(score)
     kept, cuts = [0, len(order)], []
     for value, place in zip(candidates, places_of(score[order], candidates), strict=True):
         at = min(bisect(kept, place), len(kept) - 1)

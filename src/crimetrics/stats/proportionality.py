@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import chdtrc
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.stats.cox import CoxFit
+from crimetrics.stats.homogeneity import chi_squared
 
 
 def proportionality_p_values(
@@ -39,4 +39,4 @@ def _p_value(contrasts: Floats, score: Floats, variance: Floats, unadjusted: Flo
     variances, turn = np.linalg.eigh(axes @ variance @ axes.T)
     if variances[0] <= 1e-9 * np.trace(unadjusted):
         return None
-    return float(chdtrc(len(axes), np.square(axes @ score @ turn) @ (1 / variances)))
+    return chi_squared(np.square(axes @ score @ turn) @ (1 / variances), len(axes)).p

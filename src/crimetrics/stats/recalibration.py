@@ -45,7 +45,8 @@ def recalibrate(
         scores, event, weights = scores[known], event[known], weights[known] / weights[known].mean()
     if slope is not None:
         likelihood = Likelihood(np.ones((len(scores), 1)), event, slope * scores, weights=weights)
-        top, _ = maximum_likelihood(likelihood, None if near is None else np.array([near.intercept]), tolerance)
+        start = None if near is None else np.array([near.intercept])
+        top, _ = maximum_likelihood(likelihood, start, tolerance)
         return Recalibration(float(top.estimates[0]), slope)
     # Thousands of these are fitted in tuning, so they skip the general whitening and the covariance.
     design, centre = np.ones((2, len(scores))), float(scores.mean())

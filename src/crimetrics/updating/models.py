@@ -18,7 +18,7 @@ from crimetrics.scoring.points_card import PointsCard
 from crimetrics.scoring.revised import Revised, RevisedCurves
 from crimetrics.scoring.risk_curves import Recalibrated
 from crimetrics.scoring.rule import Rule
-from crimetrics.stats.calibration import has_logit, logit
+from crimetrics.stats.logistic import has_logit, logit
 from crimetrics.stats.recalibration import Recalibration
 
 Model = Calibrated | Normed | OverTime

@@ -40,7 +40,7 @@ class Validations(Result):
         return replace(self, outcomes=outcomes)
 
     def describe(self) -> Document:
-        documents = {name: each.describe() for name, each in self.outcomes.items()}
+        documents = {name: each._described for name, each in self.outcomes.items()}
         overview, scores = self._overview(), len(self._first.scores)
         lead = [f"Of the {scores} scores, these come first."] if scores > 1 else []
         charts, tables = [self._chart(overview.title)], [overview]

@@ -31,8 +31,7 @@ from crimetrics.scoring.hazards import (
 from crimetrics.scoring.linear import Linear
 from crimetrics.scoring.points import LevelPoints
 from crimetrics.scoring.rule import Rule
-from crimetrics.stats.calibration import logit
-from crimetrics.stats.logistic import expit
+from crimetrics.stats.logistic import expit, logit
 
 SCALE_KNOTS = 50
 
