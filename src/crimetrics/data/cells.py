@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crimetrics.arrays import Floats, Ints
-from crimetrics.data.column import Column
+from crimetrics.data.column import Column, no_texts
 from crimetrics.data.marks import unguarded, with_marks_read
-from crimetrics.data.numerals import DecimalMark, parse_numbers
+from crimetrics.data.numerals import DecimalMark, matches, parse_numbers
 from crimetrics.data.round_off import without_round_off
 from crimetrics.data.sources.table import Table
 from crimetrics.data.text import NO_VALUE, cell_text, listed, value_text
@@ -32,20 +32,10 @@ def to_column(table: Table, block: pd.DataFrame, position: int, option: str) -> 
         # Python holds True equal to 1, so whichever came first would stand for both.
         cells = cells.map(lambda cell: str(cell) if isinstance(cell, bool) else cell)
     try:
-        whole = _plain_whole_numbers(cells)
-        codes, distinct = pd.factorize(cells) if whole is None else _factorized(whole)
+        codes, numbers, texts = _distinct_values(cells, table.decimal_mark)
     except (TypeError, NotImplementedError) as error:
         problem = f'{table.source}, column "{name}": its cells hold lists or tables. Give one value a cell.'
         raise InputError(problem, option) from error
-    if isinstance(distinct, pd.CategoricalIndex):
-        distinct = distinct.categories.take(distinct.codes)
-    if whole is None:
-        numbers, texts = _read(distinct, table.decimal_mark)
-    else:
-        numbers, texts = (
-            distinct.to_numpy(float),
-            pd.Index(pa.array(distinct).cast(pa.large_string()), dtype="str"),
-        )
     categorical = isinstance(cells.dtype, pd.CategoricalDtype)
     ordered = categorical and cells.cat.ordered
     column = Column(
@@ -64,13 +54,16 @@ def to_column(table: Table, block: pd.DataFrame, position: int, option: str) -> 
     )
     no_value = np.isnan(numbers)
     if no_value.any():
-        no_value[no_value] = texts[no_value].str.fullmatch(NO_VALUE)
+        no_value &= matches(texts, NO_VALUE)
     return _with_numeric_labels_applied(with_marks_read(column.blank(no_value)))
 
 
 def reading_notes(table: Table, block: pd.DataFrame) -> tuple[str, ...]:
     """What a summary should say about how this block of the table was read."""
-    names = [name for at, name in enumerate(table.header.names) if at in block and holds_durations(block[at])]
+    timed = (
+        int(at) for at, dtype in block.dtypes.items() if dtype.kind in "mO" and holds_durations(block[at])
+    )
+    names = [table.header.names[at] for at in timed]
     return table.notes + ((f"The durations in {listed(names)} were read as days.",) if names else ())
 
 
@@ -80,6 +73,29 @@ def holds_durations(cells: pd.Series) -> bool:
     if cells.dtype == object:
         return any(issubclass(kind, _Duration) for kind in set(map(type, cells)))
     return cells.dtype.kind == "m"
+
+
+def _distinct_values(cells: pd.Series, mark: DecimalMark) -> tuple[Ints, Floats, pd.Index]:
+    """Each row's code, and each code's number and text."""
+    if cells.dtype == np.int64 and len(cells):
+        codes, integers = _factorized(cells.to_numpy())
+        return codes, *_read(pd.Index(integers), mark)
+    if cells.dtype == float and _all_differ(numbers := cells.to_numpy()):
+        return np.arange(len(numbers), dtype=np.int32), numbers.copy(), no_texts(len(numbers))
+    if (whole := _plain_whole_numbers(cells)) is not None:
+        codes, integers = _factorized(whole)
+        texts = pa.array(integers).cast(pa.large_string())
+        return codes, integers.astype(float), pd.Index(texts, dtype="str")
+    codes, distinct = pd.factorize(cells)
+    if isinstance(distinct, pd.CategoricalIndex):
+        distinct = distinct.categories.take(distinct.codes)
+    return codes, *_read(distinct, mark)
+
+
+def _all_differ(numbers: Floats) -> bool:
+    """Whether no value repeats or is missing. Sorting shows that in a fraction of the time of hashing."""
+    parts = map(np.sort, (numbers[:1000], numbers))
+    return len(numbers) > 1 and all((ordered[1:] > ordered[:-1]).all() for ordered in parts)
 
 
 def _plain_whole_numbers(cells: pd.Series) -> Ints | None:
@@ -96,17 +112,17 @@ def _plain_whole_numbers(cells: pd.Series) -> Ints | None:
     return np.asarray(texts.cast(pa.int64()))
 
 
-def _factorized(numbers: Ints) -> tuple[Ints, pd.Index]:
+def _factorized(numbers: Ints) -> tuple[Ints, Ints]:
     """As `pd.factorize`. Where the numbers lie close together, a plain array is faster than its hashing."""
-    low, high, rows = numbers.min(), numbers.max(), len(numbers)
+    low, high, rows = int(numbers.min()), int(numbers.max()), len(numbers)
     if high - low > 2 * rows:
-        return pd.factorize(pd.Index(numbers))
+        return pd.factorize(numbers)
     places, first = numbers - low, np.full(high - low + 1, rows, dtype=np.int32)
     np.minimum.at(first, places, np.arange(rows, dtype=np.int32))
     distinct = places[np.sort(first[first < rows])]
     code = np.empty_like(first)
     code[distinct] = np.arange(len(distinct))
-    return code[places], pd.Index(distinct + low)
+    return code.take(places), distinct + low
 
 
 def _with_numeric_labels_applied(column: Column) -> Column:
@@ -124,9 +140,7 @@ def _read(distinct: pd.Index, mark: DecimalMark) -> tuple[Floats, pd.Index]:
     if distinct.dtype.kind == "m":
         distinct = pd.Index(distinct.to_numpy("timedelta64[us]") / _DAY)
     if distinct.dtype.kind == "f" or (distinct.dtype.kind in "iu" and _fit_floats(distinct)):
-        return _widen(distinct), pd.Index(
-            pa.repeat(pa.scalar("", pa.large_string()), len(distinct)), dtype="str"
-        )
+        return _widen(distinct), no_texts(len(distinct))
     stored = np.full(len(distinct), np.nan)
     if isinstance(distinct, pd.DatetimeIndex):
         seconds = distinct.tz_localize(None).to_numpy().astype("datetime64[s]")

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from crimetrics.arrays import Bools, Floats, Ints
-from crimetrics.data.numerals import NUMBER_LIKE, parse_number
+from crimetrics.data.numerals import NUMBER_LIKE, matches, parse_number
 from crimetrics.data.text import caseless, number_text, quoted, tidy, value_text
 from crimetrics.errors import Fix, InputError
 
@@ -69,7 +70,8 @@ class Column:
     @cached_property
     def words(self) -> Bools:
         """Which distinct values are not even meant as numbers."""
-        return np.isnan(self.numbers) & ~np.asarray(self.texts.str.fullmatch(NUMBER_LIKE))
+        unread = np.isnan(self.numbers)
+        return unread & ~matches(self.texts, NUMBER_LIKE) if unread.any() else unread
 
     @property
     def is_labelled(self) -> bool:
@@ -91,10 +93,11 @@ class Column:
 
         In amounts that all have two decimals, it is only padding.
         """
-        padded = np.asarray(self.texts.str.endswith("0")) & np.isfinite(self.numbers)
+        fractions = np.isfinite(self.numbers) & (self.numbers != np.round(self.numbers))
+        padded = fractions & self.texts.str.endswith("0") if fractions.any() else fractions
         if not padded.any():
             return padded
-        dotted = np.asarray(self.texts.str.fullmatch(_DOTTED)) & (self.numbers % 1 != 0)
+        dotted = fractions & matches(self.texts, _DOTTED)
         decimals = self.texts[dotted].str.replace(r".*\.", "", regex=True).str.len()
         return padded & dotted & (decimals.nunique() > 1)
 
@@ -114,7 +117,7 @@ class Column:
 
     def per_row(self, per_value: np.ndarray, missing: float) -> np.ndarray:
         """Spread one entry for each distinct value over the rows."""
-        return np.append(per_value, np.array(missing, dtype=per_value.dtype))[self.codes]
+        return np.append(per_value, np.array(missing, dtype=per_value.dtype)).take(self.codes)
 
     def named(self, value: object) -> Bools:
         """Which distinct values the user means by `value`: a code or its label, in any letter case."""
@@ -188,3 +191,9 @@ class Column:
     @cached_property
     def _text_list(self) -> list[str]:
         return self.texts.tolist()
+
+
+def no_texts(values: int) -> pd.Index:
+    """The `texts` of a column that is stored as numbers."""
+    offsets = pa.py_buffer(np.zeros(values + 1, dtype=np.int64))
+    return pd.Index(pa.LargeStringArray.from_buffers(values, offsets, pa.py_buffer(b"")), dtype="str")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -12,25 +12,14 @@ from numpy.typing import ArrayLike
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.data import limits
-from crimetrics.data.expressions import evaluate
-from crimetrics.data.terms import Factor, Term, columns_used, parse_formula
+from crimetrics.data.aliasing import unexplained_shares
+from crimetrics.data.terms import Factor, Term, columns_used
 from crimetrics.data.text import caseless, flag, listed, quoted, value_text
 from crimetrics.errors import InputError
 
 if TYPE_CHECKING:
     from crimetrics.data.column import Column
     from crimetrics.data.dataset import Dataset
-
-__all__ = [
-    "Design",
-    "DesignSpec",
-    "Factor",
-    "Term",
-    "columns_used",
-    "design_matrix",
-    "evaluate",
-    "parse_formula",
-]
 
 
 @dataclass(frozen=True)
@@ -45,7 +34,7 @@ class DesignSpec:
     def columns(self) -> list[str]:
         return columns_used(self.terms)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         names = [
             ":".join(
@@ -78,14 +67,17 @@ class DesignSpec:
         # Column by column in memory, which is several times faster to build and to multiply.
         return np.array(columns).T
 
+    @cached_property
+    def _present(self) -> set[frozenset[Factor]]:
+        return {frozenset(), *map(frozenset, self.terms)}
+
     def _is_categorical(self, factor: Factor) -> bool:
         return factor.kind != "expression" and factor.text in self.levels
 
     def cells(self, term: Term) -> list[tuple[int | None, ...]]:
         """The level of each factor in each of a term's columns, by R's rule for leaving out references."""
-        present = {frozenset(), *map(frozenset, self.terms)}
         choices: list[Sequence[int | None]] = [
-            range(int(frozenset(term) - {factor} in present), len(self.levels[factor.text]))
+            range(int(frozenset(term) - {factor} in self._present), len(self.levels[factor.text]))
             if self._is_categorical(factor)
             else [None]
             for factor in term
@@ -160,7 +152,11 @@ def _refuse_undefined(
 
 
 def _refuse_redundant(matrix: Floats, names: Sequence[str], option: str) -> None:
-    lengths = np.linalg.norm(matrix, axis=0)
+    products = matrix.T @ matrix
+    lengths = np.sqrt(np.diag(products))
+    # The cross-products clear most designs quickly. Only QR tells a redundant term from one like year².
+    if lengths.all() and unexplained_shares(products / np.outer(lengths, lengths)).min() > 1e-6:
+        return
     own_part = np.zeros(len(names))
     diagonal = np.abs(np.diag(np.linalg.qr(matrix, mode="r")))
     own_part[: len(diagonal)] = diagonal

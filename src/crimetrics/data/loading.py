@@ -34,7 +34,7 @@ from crimetrics.data.term_lists import parse_blocks, share_found
 from crimetrics.data.terms import columns_used, mentions, parse_formula
 from crimetrics.data.text import caseless
 from crimetrics.data.totals import refuse_sums
-from crimetrics.data.units.excerpt import read_with_excerpt
+from crimetrics.data.units.excerpt import Excerpt, read_and_draw
 from crimetrics.data.units.people import ask_about_repeated_people
 from crimetrics.data.units.tallies import ask_about_tally, ask_about_weighting
 
@@ -105,9 +105,9 @@ def load(
     if counts_rows:
         ask_about_weighting(table, columns)
     if "id" in columns and columns["id"] is None and "freq" not in specs:
-        block, excerpt = read_with_excerpt(table, needed, stored)
+        block, draw = read_and_draw(table, needed)
     else:
-        block, excerpt = read_whole(table, needed or [0]), None
+        block, draw = read_whole(table, needed or [0]), None
     read = {position: to_column(table, block, position, "where") for position in needed}
     refuse_sums(table, read.values())
     read = {at: replace(column, label=titles[at]) if at in titles else column for at, column in read.items()}
@@ -140,10 +140,11 @@ def load(
     dataset, kept = _selected(dataset, [each for option, each in found if not option])
     known = known.with_cells({name: read[at].take(kept) for name, at in telling.items()})
     dataset = replace(dataset, sample=replace(dataset.sample, provenance=known))
-    if excerpt is not None:
+    if draw is not None:
+        excerpt = Excerpt(table, draw, {at: read[at] for at in needed}, stored)
         if counts_rows:
             ask_about_tally(excerpt, columns)
-        ask_about_repeated_people(excerpt.among(block.index[kept]))
+        ask_about_repeated_people(excerpt.among(kept))
     return _finished(dataset, [*read.values()], {header.names[at]: words for at, words in titles.items()})
 
 

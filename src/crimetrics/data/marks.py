@@ -53,7 +53,7 @@ def is_whole_mark(label: str) -> bool:
 def with_marks_read(column: Column) -> Column:
     """The column with the labels or the order that its marks state. Stray brackets are left as text."""
     in_labels = any(label.startswith("[") for label in column.value_labels.values())
-    if not in_labels and not column.texts.str.startswith("[").any():
+    if not in_labels and (column.is_numeric or not column.texts.str.startswith("[").any()):
         return column
     return (
         _ranked(column) or (None if column.value_labels else _labelled(column)) or _nominal(column) or column

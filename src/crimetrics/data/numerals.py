@@ -1,10 +1,12 @@
 """Reading numbers as they are written in different countries. Nothing here raises."""
 
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from crimetrics.arrays import Bools, Floats
 from crimetrics.data.text import TWO_READINGS
@@ -27,23 +29,38 @@ def _written_with(decimal: str, thousands: str) -> str:
 
 _WITH_POINT = _written_with(".", ",")
 _WITH_COMMA = _written_with(",", ".")
+_FIGURES = rf"[-+−–－＋]?[0-9０-９.,．，{_SPACES}]+(?:[eE][-+−–－＋]?[0-9０-９]+)?\s*[%％]?"
+"""Every number matches this, and words and most dates do not."""
 
 
 def parse_numbers(texts: pd.Index, mark: DecimalMark = ".") -> Floats:
     """The numbers in one column's texts; NaN for a word, and for a 1,234 that nothing settles."""
-    if mark == "." and _matches(texts, _PLAIN).all():
+    if mark == "." and matches(texts, _PLAIN).all():
         return _to_floats(texts)
-    if _matches(texts, ".*[−–０-９].*").any():
+    numbers = np.full(len(texts), np.nan)
+    if (figures := matches(texts, _FIGURES)).any():
+        numbers[figures] = _local_numbers(texts[figures], mark)
+    return numbers
+
+
+@lru_cache(maxsize=4096)
+def parse_number(text: str) -> float:
+    """One number typed in an option, or NaN."""
+    return float(parse_numbers(pd.Index([text.strip()], dtype="str"))[0])
+
+
+def _local_numbers(texts: pd.Index, mark: DecimalMark) -> Floats:
+    if matches(texts, ".*[−–－＋．，％０-９].*").any():
         texts = texts.str.translate(_TO_ASCII)
     percent = np.asarray(texts.str.endswith("%"))
     texts = texts.str.replace(r"\s*%$", "", regex=True)
-    point, comma = _matches(texts, _WITH_POINT), _matches(texts, _WITH_COMMA)
-    unclear = _matches(texts, TWO_READINGS)
+    point, comma = matches(texts, _WITH_POINT), matches(texts, _WITH_COMMA)
+    unclear = matches(texts, TWO_READINGS)
     shown = _marks(point, comma)
     if len(shown) == 1:
         (comma if shown == {"."} else point)[unclear] = False
     else:
-        settled = _matches(texts, rf".*[{mark}].*") & (not shown)
+        settled = matches(texts, rf".*[{mark}].*") & (not shown)
         point[unclear] = settled[unclear] & (mark == ".")
         comma[unclear] = settled[unclear] & (mark == ",")
     numbers = np.full(len(texts), np.nan)
@@ -57,22 +74,19 @@ def parse_numbers(texts: pd.Index, mark: DecimalMark = ".") -> Floats:
     return numbers
 
 
-def parse_number(text: str) -> float:
-    """One number typed in an option, or NaN."""
-    return float(parse_numbers(pd.Index([text.strip()], dtype="str"))[0])
-
-
 def marks_shown(texts: pd.Index) -> set[str]:
     """The decimal marks that these texts prove to be in use."""
-    return _marks(_matches(texts, _WITH_POINT), _matches(texts, _WITH_COMMA))
+    return _marks(matches(texts, _WITH_POINT), matches(texts, _WITH_COMMA))
 
 
 def _marks(point: Bools, comma: Bools) -> set[str]:
     return {mark for mark, proof in ((".", point & ~comma), (",", comma & ~point)) if proof.any()}
 
 
-def _matches(texts: pd.Index, pattern: str) -> Bools:
-    return np.array(texts.str.fullmatch(pattern), dtype=bool)
+def matches(texts: pd.Index, pattern: str) -> Bools:
+    """As `str.fullmatch`, which inspects the pattern for longer than a short column takes to match."""
+    found = pc.match_substring_regex(pa.array(texts, pa.large_string()), f"^(?:{pattern})$")
+    return np.array(found, dtype=bool)
 
 
 def _to_floats(texts: pd.Index) -> Floats:

@@ -11,6 +11,7 @@ _SINGLE_DIGITS = 6
 _DOUBLE_SLACK = 1e-12
 """The relative error that sums and differences leave in double precision."""
 _SINGLE_SLACK = 32 * _SINGLE
+_POWERS_OF_TEN = 10.0 ** np.arange(60)
 _STEPS_APART = 1_000
 """A round number explains a value only if round numbers lie this many times further apart than the two."""
 
@@ -50,7 +51,7 @@ def _has_fraction(numbers: Floats) -> Bools:
 
 
 def _rounded(values: Floats, decimals: Floats) -> Floats:
-    scale = 10.0 ** np.maximum(decimals, 0)
+    scale = _POWERS_OF_TEN.take(decimals.astype(np.intp), mode="clip")
     return np.round(values * scale) / scale
 
 

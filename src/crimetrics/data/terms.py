@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from crimetrics.arrays import Floats
@@ -34,7 +35,9 @@ class Factor:
 
     def evaluate(self, values: Mapping[str, ArrayLike]) -> Floats:
         """The factor's number in each row, from the numbers of its columns."""
-        return evaluate(self.text if self.kind == "expression" else quote_name(self.text), values)
+        if self.kind == "expression":
+            return evaluate(self.text, values)
+        return np.asarray(values[self.text], dtype=float)
 
 
 Term = tuple[Factor, ...]
@@ -45,12 +48,9 @@ def parse_formula(formula: str, option: str = "formula", header: Header | None =
     """The terms, main effects first. With a header, columns take the names that it gives them."""
     try:
         text, columns = _prepared(formula, header.names if header else ())
-        parsed = _parse(text)
-        if not any(str(term) == "1" for term in parsed):
-            raise InputError("the intercept cannot be removed. Leave out the 0 or -1.")
-        terms = [
-            tuple(_factor(part, columns) for part in term.factors) for term in parsed if str(term) != "1"
-        ]
+        terms = [tuple(_factor(part, columns) for part in term) for term in _expanded(text)]
+        if len(terms) > limits.MAX_FORMULA_TERMS:
+            raise _too_many_terms()
     except InputError as error:
         raise InputError(f"{flag(option)} {quoted(formula)}: {error}", option) from error
     if header:
@@ -106,16 +106,26 @@ def _depth(match: re.Match[str]) -> int:
     return sum(calls)
 
 
+def _expanded(text: str) -> list[list[str]]:
+    """The factors of each term but the intercept."""
+    # formulaic takes longer to import than most analyses take to run, and a plain sum does not need it.
+    if re.fullmatch(r"x\d+(?: ?\+ ?x\d+)*", text):
+        return [[alias] for alias in dict.fromkeys(re.findall(r"x\d+", text))]
+    terms = _parse(text)
+    if not any(str(term) == "1" for term in terms):
+        raise InputError("the intercept cannot be removed. Leave out the 0 or -1.")
+    return [[factor.expr for factor in term.factors] for term in terms if str(term) != "1"]
+
+
 def _parse(text: str) -> list[Any]:
     from formulaic.errors import FormulaicError
     from formulaic.parser import DefaultFormulaParser
 
     parser = DefaultFormulaParser(feature_flags=set())
-    too_many = InputError(f"it has more than {limits.MAX_FORMULA_TERMS} terms, the limit. Use fewer.")
     try:
         if _most_terms(parser.get_ast(text)) > 100 * limits.MAX_FORMULA_TERMS:
-            raise too_many
-        terms = list(parser.get_terms(text).root)
+            raise _too_many_terms()
+        return list(parser.get_terms(text).root)
     except InputError:
         raise
     except (FormulaicError, SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
@@ -123,9 +133,10 @@ def _parse(text: str) -> list[Any]:
             "this is not a formula's right-hand side. Write it like age + sex*need + log(priors + 1), "
             "with arithmetic inside I() and `backticks` around an unusual name."
         ) from error
-    if len(terms) - 1 > limits.MAX_FORMULA_TERMS:
-        raise too_many
-    return terms
+
+
+def _too_many_terms() -> InputError:
+    return InputError(f"it has more than {limits.MAX_FORMULA_TERMS} terms, the limit. Use fewer.")
 
 
 def _most_terms(node: Any) -> float:
@@ -141,12 +152,12 @@ def _most_terms(node: Any) -> float:
     return math.prod(sizes) + (0 if node.operator.symbol == ":" else sum(sizes))
 
 
-def _factor(parsed: Any, columns: Mapping[str, str]) -> Factor:
-    if parsed.expr in columns:
-        return Factor("column", columns[parsed.expr])
-    if categories := re.fullmatch(r"(?:C|factor)\((x\d+)\)", parsed.expr):
+def _factor(text: str, columns: Mapping[str, str]) -> Factor:
+    if text in columns:
+        return Factor("column", columns[text])
+    if categories := re.fullmatch(r"(?:C|factor)\((x\d+)\)", text):
         return Factor("categories", columns[categories[1]])
-    expression = rename(parsed.expr, lambda alias: columns.get(alias, alias))
+    expression = rename(text, lambda alias: columns.get(alias, alias))
     if not columns_in(expression):
         raise InputError(f"{quoted(expression)} uses no column. Put arithmetic inside I(), as in I(age/10).")
     return Factor("expression", expression)

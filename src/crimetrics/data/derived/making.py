@@ -8,7 +8,7 @@ import pandas as pd
 
 from crimetrics.arrays import Floats
 from crimetrics.data import limits
-from crimetrics.data.column import Column
+from crimetrics.data.column import Column, no_texts
 from crimetrics.data.comparing import compared, day_number, is_date, is_year, number
 from crimetrics.data.days import day_numbers
 from crimetrics.data.derived.parsing import DATE_OPERANDS, UNSTATED, Draft
@@ -93,7 +93,7 @@ def make(
 def derived_column(name: str, values: Floats, like: Column, dated: bool = False) -> Column:
     """A column of these numbers, or dates, for the same rows as `like`."""
     codes, numbers = pd.factorize(values)
-    texts = pd.Index([""], dtype="str").repeat(len(numbers))
+    texts = no_texts(len(numbers))
     if dated:
         texts = pd.Index(np.floor(numbers).astype(np.int64).astype("datetime64[D]").astype(str), dtype="str")
         numbers = np.full(len(numbers), np.nan)

@@ -9,14 +9,14 @@ from crimetrics.data.column import Column
 from crimetrics.data.roles.unknown import says_unknown
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
-_USUAL_CODES = np.array(
+_USUAL_CODES = frozenset(
     [
         *(8, 9, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
         *(code for nines in _NINES for code in (nines, nines - 1, nines - 2, nines // 9 * 8, nines // 9 * 7)),
     ]
 )
 # Real values are often these too, so they need more evidence.
-_RARER_CODES = np.array(
+_RARER_CODES = frozenset(
     [
         *(6, 7),
         *(nines - below for nines in _NINES for below in range(3, 10)),
@@ -46,7 +46,7 @@ def detached(column: Column) -> Bools:
     finite = np.isfinite(column.numbers)
     if column.counts[finite].sum() < column.counts.sum() / 2 and finite.sum() <= 3:
         # A 9 among "no" and "yes".
-        return finite & (np.isin(column.numbers, _USUAL_CODES) | (column.numbers < 0))
+        return finite & (np.isin(column.numbers, [*_USUAL_CODES]) | (column.numbers < 0))
     any_digits = column.option not in _HEAPED_BY_DESIGN and not column.is_labelled
     found[finite] = far_codes(column.numbers[finite], column.counts[finite], any_digits=any_digits)
     return found | _labelled_outsiders(column)
@@ -56,7 +56,8 @@ def heaped_nines(column: Column) -> Bools:
     """Which distinct values are a 99 or 999 amid real values, but many times as common as any near it."""
     found = np.zeros(len(column.numbers), dtype=bool)
     if column.is_numeric and len(column.numbers) >= 20 and not column.is_labelled:
-        for at in np.flatnonzero(np.isin(column.numbers, _NINES) & (column.counts >= 10)):
+        common = np.flatnonzero(column.counts >= 10)
+        for at in common[np.isin(column.numbers[common], _NINES)]:
             nearest = np.argsort(np.abs(column.numbers - column.numbers[at]))[1:7]
             found[at] = column.counts[at] > 5 * column.counts[nearest].max()
     return found
@@ -79,7 +80,7 @@ def far_codes(numbers: Floats, counts: Ints, *, any_digits: bool = True) -> Bool
         else:
             break
         any_digits = any_digits and high - low > len(values) - _MOST_CODES
-    return np.isin(numbers, np.append(values[:low], values[high:]))
+    return (numbers < values[low]) | (numbers > values[high - 1]) if len(values) else np.zeros(0, dtype=bool)
 
 
 def among_real_values(column: Column, values: Bools) -> bool:
@@ -122,16 +123,16 @@ def _codes_on_top(values: Floats, rows: Ints, any_digits: bool) -> int:
     found = 0
     for top in range(1, min(len(values), _MOST_CODES + 1)):
         cluster, cluster_rows = values[-top:], int(rows[-top:].sum())
-        usual, rarer = np.isin(cluster, _USUAL_CODES), np.isin(cluster, _RARER_CODES)
-        if not (usual | (cluster % 1 == 0)).all():
+        codes = set(cluster.tolist())
+        if any(code % 1 for code in codes - _USUAL_CODES):
             break
         rest, rest_rows = values[:-top], rows[:-top]
         gap, spread = cluster[0] - rest[-1], rest[-1] - rest[0]
-        if (usual | rarer).all() and cluster[-1] >= 9:
+        if codes - _USUAL_CODES <= _RARER_CODES and cluster[-1] >= 9:
             # Below 10, codes count down from 9: the 6 and 9 in "0, 3, 6, 9" are none.
             spaced = cluster[0] < 8 and np.diff(cluster[cluster < 10], append=10).max() > 1
             far = gap > 4 * spread > 0 or (cluster_rows >= 3 and len(rest) >= 5 and gap > spread / 2)
-            telling = far or usual.all() or (usual.any() and len(rest) > 1)
+            telling = far or codes <= _USUAL_CODES or (bool(codes & _USUAL_CODES) and len(rest) > 1)
             if telling and not spaced and _is_apart(cluster[0], cluster_rows, rest, rest_rows):
                 found = top
         elif any_digits and _is_far_heap(cluster, cluster_rows, rest, rest_rows):

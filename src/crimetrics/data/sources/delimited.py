@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-import chardet
 import pandas as pd
 
 from crimetrics.data import limits
@@ -60,6 +59,11 @@ def open_delimited(path: Path, fit: HeaderFit, encoding: str | None = None) -> T
 def _detect(path: Path) -> str:
     with _unpacked(path) as stream:
         start = stream.read(_DETECTION_BYTES)
+    # chardet would load its language models even for plain ASCII.
+    if start.isascii() and b"\0" not in start:
+        return "ascii"
+    import chardet
+
     encoding = chardet.detect(start, include_encodings=_DETECTED, max_bytes=_DETECTION_BYTES)["encoding"]
     if encoding is None:
         raise _not_a_table(path)

@@ -21,7 +21,7 @@ def open_pandas(frame: pd.DataFrame) -> Table:
         frame = frame.reset_index(levels)
 
     def blocks(positions: Sequence[int]) -> Iterator[pd.DataFrame]:
-        yield numbered(frame.iloc[:, list(positions)], positions)
+        yield numbered(frame.take(list(positions), axis="columns"), positions)
 
     return Table(Header([_name(column) for column in frame.columns], FRAME), blocks, len(frame))
 

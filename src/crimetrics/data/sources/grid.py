@@ -10,7 +10,7 @@ from crimetrics.data import limits
 from crimetrics.data.marks import unguarded_text
 from crimetrics.data.names import Header
 from crimetrics.data.numerals import DecimalMark, marks_shown
-from crimetrics.data.sources.table import HeaderFit
+from crimetrics.data.sources.table import HeaderFit, empty_error
 from crimetrics.data.text import NO_VALUE, caseless, cell_text, listed, quoted, tidy
 from crimetrics.errors import InputError
 
@@ -53,16 +53,21 @@ def is_blank(row: Row) -> bool:
 
 def find_header(top: Sequence[Row], fit: HeaderFit, source: str) -> tuple[int, Header]:
     """The row that holds the named columns; failing that, the first one about as full as any."""
-    headers = {
-        index: Header([tidy(unguarded_text(cell_text(cell))) for cell in row], source)
+    filled = {
+        index: sum(bool(cell_text(cell).strip()) for cell in row)
         for index, row in enumerate(top[: limits.MAX_HEADER_ROW])
         if not is_blank(row)
     }
-    if not headers:
-        raise InputError(f"{source} is empty. Check that the data were saved in it.", "data")
-    filled = {index: sum(map(bool, header.names)) for index, header in headers.items()}
+    if not filled:
+        raise empty_error(source)
     full = 0.6 * max(filled.values())
-    best = max(headers, key=lambda index: (fit(headers[index]), filled[index] > full))
+    headers, fits = {}, {}
+    for index in sorted(filled, key=lambda index: filled[index] <= full):
+        headers[index] = Header([tidy(unguarded_text(cell_text(cell))) for cell in top[index]], source)
+        fits[index] = fit(headers[index])
+        if fits[index] == 1:
+            break
+    best = max(fits, key=fits.__getitem__)
     return best, headers[best]
 
 

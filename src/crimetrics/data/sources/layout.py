@@ -18,7 +18,7 @@ from crimetrics.errors import InputError
 _DELIMITERS = "\t;|,"
 # A file of one column has no delimiter, and a comma in it is part of a cell.
 _NO_DELIMITER = "\x1f"
-_QUOTED = re.compile(r'(?<![^\s,;|])(?:"[^"]*")+')
+_QUOTED = re.compile(r'"(?<![^\s,;|]")[^"]*"(?:"[^"]*")*')
 _QUOTED_NAMES = re.compile(r'"[^"]*"(?: "[^"]*")+\n')
 
 
@@ -34,9 +34,7 @@ def find_layout(top: str, fit: HeaderFit, source: str) -> tuple[Heading, Layout]
     width = _width(names, body)
     if width == len(names) and heading.end == 1 and _has_row_names(top, body, width, delimiter):
         heading, width = replace(heading, header=Header(["", *names], source)), width + 1
-    whole = [row for row in body if len(row) == width]
-    figures = tuple(at for at in range(width) if sum(is_figure(row[at]) for row in whole) > len(whole) / 2)
-    return heading, replace(layout, header_row=heading.end, width=width, figures=figures)
+    return heading, replace(layout, header_row=heading.end, width=width, body=body)
 
 
 def _delimiter(top: str, source: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from crimetrics.data import limits
 from crimetrics.data.sources import frames
 from crimetrics.data.sources.encodings import check_encoding
-from crimetrics.data.sources.table import HeaderFit, Table
+from crimetrics.data.sources.table import HeaderFit, Table, empty_error
 from crimetrics.errors import InputError
 from crimetrics.files import expanded
 
@@ -80,4 +80,4 @@ def _check_readable(path: Path) -> None:
         problem = f"Cannot read {path}: {error.strerror}. Close it in other programs, or use a copy."
         raise InputError(problem, "data") from error
     if empty:
-        raise InputError(f"{path.name} is empty. Check that the data were saved in it.", "data")
+        raise empty_error(path.name)

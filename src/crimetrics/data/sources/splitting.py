@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from io import StringIO
 from itertools import islice
 
@@ -32,8 +32,8 @@ class Layout:
     delimiter: str
     header_row: int
     width: int
-    figures: tuple[int, ...] = ()
-    """The positions of the columns that hold numbers or dates."""
+    body: Sequence[Row] = ()
+    """The first rows of data."""
     escaped_quotes: bool = False
     """A quote within a cell has a backslash before it, as R's write.table has it."""
 
@@ -55,12 +55,18 @@ class Layout:
         # One line of an honest note may well hold a comma or two, so a narrow table needs more evidence.
         return any(like_rows) and (self.width > 3 or all(like_rows))
 
+    @cached_property
+    def _figures(self) -> list[int]:
+        """The positions of the columns that hold numbers or dates."""
+        whole = [row for row in self.body if len(row) == self.width]
+        return [at for at in range(self.width) if sum(is_figure(row[at]) for row in whole) > len(whole) / 2]
+
     def _is_row(self, cells: Sequence[str]) -> bool:
         """A line of a note may have a row's commas, but it has words where a row has numbers."""
         if not len(cells) == self.width > 1:
             return False
-        words = sum(not (is_figure(cells[at]) or re.fullmatch(NO_VALUE, cells[at])) for at in self.figures)
-        return not words or words < len(self.figures) / 2
+        words = sum(not (is_figure(cells[at]) or re.fullmatch(NO_VALUE, cells[at])) for at in self._figures)
+        return not words or words < len(self._figures) / 2
 
     def error(self, number: int, problem: str) -> InputError:
         return InputError(f"{self.source}, row {number} {problem}. Correct or delete that row.", "data")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from crimetrics.data.limits import check_size
@@ -46,9 +47,10 @@ class Table:
         return self.header.source
 
 
-def numbered(frame: pd.DataFrame, positions: Sequence[int], first_row: int = 1) -> pd.DataFrame:
-    rows = pd.RangeIndex(first_row, first_row + len(frame))
-    return frame.set_axis(rows).set_axis(list(positions), axis="columns")
+def numbered(frame: pd.DataFrame, positions: Sequence[int]) -> pd.DataFrame:
+    block = frame.copy(deep=False)
+    block.index, block.columns = pd.RangeIndex(1, len(frame) + 1), pd.Index(np.array(positions, dtype=int))
+    return block
 
 
 @contextmanager
@@ -73,6 +75,10 @@ def read_whole(table: Table, positions: Sequence[int]) -> pd.DataFrame:
     if not blocks:
         raise no_rows(table)
     return blocks[0] if len(blocks) == 1 else pd.concat(blocks)
+
+
+def empty_error(source: str) -> InputError:
+    return InputError(f"{source} is empty. Check that the data were saved in it.", "data")
 
 
 def no_rows(table: Table) -> InputError:

@@ -31,7 +31,7 @@ from crimetrics.data.sources.hidden import hidden_rows
 from crimetrics.data.sources.labels import LABEL_SHEET, LABEL_SHEET_HEADER, labels_on_sheet
 from crimetrics.data.sources.merged import Merge, fill_merged, open_document_merges
 from crimetrics.data.sources.sheets import best_sheet, named_sheet, sheet_source
-from crimetrics.data.sources.table import HeaderFit, Table, damage_explained
+from crimetrics.data.sources.table import HeaderFit, Table, damage_explained, empty_error
 from crimetrics.data.text import quoted, tidy
 from crimetrics.errors import InputError
 
@@ -128,7 +128,7 @@ def _with_columns(book: CalamineWorkbook, names: Sequence[str], fit: HeaderFit, 
         name: find_header(top, fit, path.name)[1] for name, top in tops.items() if not all(map(is_blank, top))
     }
     if not headers:
-        raise InputError(f"{path.name} is empty. Check that the data were saved in it.", "data")
+        raise empty_error(path.name)
     return best_sheet(headers, fit, path.name)
 
 

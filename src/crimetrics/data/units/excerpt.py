@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from crimetrics.arrays import Bools, Ints
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
 from crimetrics.data.sources.table import Table, read_whole
@@ -20,19 +23,36 @@ PERSONAL = ("outcome", "score", "time", "release", "count", "answer")
 
 
 @dataclass(frozen=True, eq=False)
+class Draw:
+    """Rows drawn at random."""
+
+    places: Ints
+    """Among all the rows that were read."""
+    others: pd.DataFrame
+    """Their cells in the columns that are not in use."""
+    order: Ints
+    """A random order of those that count."""
+    share: float
+    """Each row's chance of being drawn."""
+
+    @cached_property
+    def shuffled(self) -> Ints:
+        return self.places[self.order]
+
+
+@dataclass(frozen=True, eq=False)
 class Excerpt:
     table: Table
-    cells: pd.DataFrame
-    """In random order. The index is row numbers, and the columns are positions."""
-    share: float
-    """Each row's chance of being here."""
+    draw: Draw
+    in_use: Mapping[int, Column]
+    """By position, and with all their rows."""
     chosen: Mapping[str, Sequence[int]]
     """The positions that each option names."""
     _columns: dict[int, Column | None] = field(default_factory=dict)
 
     @property
     def positions(self) -> list[int]:
-        return [int(at) for at in self.cells.columns]
+        return sorted([*self.in_use, *map(int, self.draw.others.columns)])
 
     def name(self, position: int) -> str:
         return self.table.header.names[position]
@@ -43,44 +63,59 @@ class Excerpt:
     def column(self, position: int) -> Column | None:
         """None if its cells are not single values."""
         if position not in self._columns:
-            try:
-                self._columns[position] = to_column(self.table, self.cells, position, "id")
-            except InputError:
-                self._columns[position] = None
+            self._columns[position] = None
+            if position in self.in_use:
+                self._columns[position] = self.in_use[position].take(self.draw.shuffled)
+            else:
+                with suppress(InputError):
+                    drawn = to_column(self.table, self.draw.others, position, "id")
+                    self._columns[position] = drawn.take(self.draw.order)
         return self._columns[position]
 
-    def among(self, rows: pd.Index) -> "Excerpt":
-        kept = self.cells.index.isin(rows)
-        return self if kept.all() else replace(self, cells=self.cells[kept], _columns={})
+    def is_measurement(self, position: int) -> bool:
+        """Whether nearly all values have a fraction. The first few show it, and save reading the rest."""
+        if column := self.in_use.get(position):
+            numbers = column.numbers[:100]
+        elif (cells := self.draw.others[position]).dtype == float:
+            numbers = cells.to_numpy()[:100]
+        else:
+            return False
+        return bool((np.abs(np.modf(numbers)[0]) > 0).sum() > 0.9 * len(numbers))
+
+    def among(self, rows: Bools) -> "Excerpt":
+        kept = rows[self.draw.shuffled]
+        return (
+            self
+            if kept.all()
+            else replace(self, draw=replace(self.draw, order=self.draw.order[kept]), _columns={})
+        )
 
 
-def read_with_excerpt(
-    table: Table, needed: Sequence[int], chosen: Mapping[str, Sequence[int]]
-) -> tuple[pd.DataFrame, Excerpt]:
-    """All rows of the needed columns, and an excerpt, in one pass over the file."""
+def read_and_draw(table: Table, needed: Sequence[int]) -> tuple[pd.DataFrame, Draw]:
+    """All rows of the needed columns, and some rows of the others, in one pass over the file."""
     try:
-        return _read(table, needed, _others(table, needed), chosen)
+        return _read(table, needed, _others(table, needed))
     except InputError:
         # A damaged column that the analysis does not use must not stop it.
-        return _read(table, needed, [], chosen)
+        return _read(table, needed, [])
 
 
-def _read(
-    table: Table, needed: Sequence[int], others: Sequence[int], chosen: Mapping[str, Sequence[int]]
-) -> tuple[pd.DataFrame, Excerpt]:
+def _read(table: Table, needed: Sequence[int], others: list[int]) -> tuple[pd.DataFrame, Draw]:
     # Of n rows with two for each person, 20√n drawn at random hold 200 such pairs, however they are sorted.
     share = min(1.0, max(FEWEST_ROWS, 20 * math.sqrt(table.most_rows)) / max(table.most_rows, 1))
-    rng, drawn = np.random.default_rng(0), []
+    rng, drawn, parts = np.random.default_rng(0), [], []
 
     def blocks(positions: Sequence[int]) -> Iterator[pd.DataFrame]:
-        for block in table.blocks(sorted({*positions, *others})):
-            if len(block):
-                drawn.append(block.take(np.flatnonzero(rng.random(len(block)) < share)))
-            yield block[list(positions)]
+        for block in table.blocks([*positions, *others]):
+            drawn.append(rng.random(len(block)) < share)
+            if others and len(block):
+                parts.append(block.iloc[:, len(positions) :].take(np.flatnonzero(drawn[-1])))
+            yield block.iloc[:, : len(positions)] if others else block
 
     whole = read_whole(replace(table, blocks=blocks), needed)
-    cells = pd.concat(drawn)
-    return whole, Excerpt(table, cells.take(rng.permutation(len(cells))), share, chosen)
+    places = np.flatnonzero(np.concatenate(drawn))
+    cells = pd.concat(parts) if others else pd.DataFrame()
+    return whole, Draw(places, cells, rng.permutation(len(places)), share)
 
 
 def _others(table: Table, needed: Sequence[int]) -> list[int]:

@@ -102,24 +102,20 @@ def _mostly_alike(
 
 def _candidate(excerpt: Excerpt, position: int) -> Column | None:
     """The column, if it has many values that repeat a few times, and is neither a date nor a fraction."""
-    headed = _is_headed_person(excerpt.name(position))
-    cells = excerpt.cells[position]
-    # The cells are in random order, so the first few show a measurement.
-    if cells.dtype == float and (np.abs(np.modf(cells.to_numpy()[:100])[0]) > 0).mean() > 0.9:
+    whole = excerpt.in_use.get(position)
+    # Most columns have too few values, whichever rows were drawn.
+    if whole and len(excerpt.draw.order) - whole.missing.sum() > MOST_ROWS_EACH * len(whole.numbers):
         return None
-    try:
-        if cells.nunique() < (2 if headed else FEWEST_PEOPLE):
-            return None
-    except (TypeError, NotImplementedError):
+    column = None if excerpt.is_measurement(position) else excerpt.column(position)
+    if column is None:
         return None
-    column = excerpt.column(position)
-    if column is None or not (column.counts > 1).any() or looks_like_dates(column):
+    if (values := len(column.numbers)) < (2 if _is_headed_person(column.name) else FEWEST_PEOPLE):
         return None
-    values = len(column.numbers)
-    rows_each = 1 + (column.counts.sum() / values - 1) / excerpt.share
+    rows_each = 1 + (column.counts.sum() / values - 1) / excerpt.draw.share
     fractions = column.numbers[np.isfinite(column.numbers)] % 1 != 0
     few_times = rows_each <= min(MOST_ROWS_EACH, max(values / 2, 3))
-    return column if few_times and fractions.sum() < values / 2 else None
+    fits = few_times and column.counts.max() > 1 and fractions.sum() < values / 2
+    return column if fits and not looks_like_dates(column) else None
 
 
 def _ranks(key: Column) -> Ints:

@@ -44,7 +44,7 @@ def ask_about_tally(excerpt: Excerpt, offered: Collection[str]) -> None:
 def find_counts(excerpt: Excerpt) -> Column | None:
     """An unused column of whole numbers, beside which no row repeats where people's rows would."""
     used = excerpt.named_by(*excerpt.chosen)
-    if not len(used) < excerpt.cells.shape[1] <= MOST_COLUMNS or _has_identifier(excerpt, used):
+    if not len(used) < len(excerpt.positions) <= MOST_COLUMNS or _has_identifier(excerpt, used):
         return None
     columns = {at: column for at in excerpt.positions if (column := excerpt.column(at))}
     # Percentages and row numbers often stand beside the counts.
@@ -64,8 +64,10 @@ def find_counts(excerpt: Excerpt) -> Column | None:
 
 def _has_identifier(excerpt: Excerpt, used: Collection[int]) -> bool:
     """A quick way out for most files: a column in use that differs in every row."""
-    rows = excerpt.cells.head(500)
-    return len(used) > 1 and any(rows[at].is_unique for at in used)
+    rows = excerpt.draw.shuffled[:500]
+    return len(used) > 1 and any(
+        len(set(excerpt.in_use[at].codes[rows].tolist())) == len(rows) for at in used
+    )
 
 
 def _crowded(columns: list[Column]) -> bool:
