@@ -112,7 +112,7 @@ def test_every_option_is_offered_by_a_label_and_the_guide_is_linked(name):
     options = {option.name for option in command.options if not option.name.endswith("sheet")}
     assert sorted(re.findall(r'id="option-(\w+)"', page)) == sorted(options - {"scheduler", "overwrite"})
     assert not re.search(r"--[a-z]|\.json", page)
-    assert f"guide/{command.guide}.md" in page
+    assert re.search(r'guide/(\w+\.md)">?', page.partition("<main")[2])[1] in guides.FILES
 
 
 def test_a_guide_names_fields_and_folds_its_commands_away():
@@ -121,12 +121,11 @@ def test_a_guide_names_fields_and_folds_its_commands_away():
     assert re.search(r"<summary>On the command line</summary><pre><code[^>]*>crimetrics ", body)
 
 
-def test_no_guide_to_a_form_names_a_flag_outside_its_folded_commands():
-    for name in {*map(guides.guide_of, wording.COMMANDS.values()), "reports.md", "coming-from.md"} - {
-        "app.md"
-    }:
+def test_no_guide_names_a_flag_outside_its_folded_commands_or_links_to_a_page_that_is_not_shown():
+    for name in (name for name in guides.FILES if name.endswith(".md")):
         prose = re.sub(r"<details>.*?</details>", "", guides.guide(name)[1], flags=re.DOTALL)
         assert re.findall(r"(?<![\w-])--[a-z]+|&lt;span", prose) == [], name
+        assert not set(re.findall(r"[\w-]+\.md", prose)) & set(guides.NOT_SHOWN), name
     assert "“Compare prediction models” with “Models” “Whole-number card”" in guides.guide("card.md")[1]
 
 

@@ -105,3 +105,7 @@ def test_help_leads_each_kind_of_user_to_their_commands(cli):
     # An old Windows console gets square corners.
     _, checklists, cohorts, *_ = cli("--help").out.replace("┌", "╭").split("╭")
     assert ("weigh " in checklists, "compare " in cohorts, "compare " in checklists) == (True, True, False)
+
+
+def test_a_list_of_numbers_may_repeat_one(cli):
+    assert "beta(2, 2)" in cli("plan", "validate", "--beta", "2,2").out

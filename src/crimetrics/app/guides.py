@@ -13,24 +13,21 @@ from crimetrics.commands.command import Command
 
 _PACKAGE = Path(__file__).parents[1]
 FOLDER = _PACKAGE / "manual" if (_PACKAGE / "manual").is_dir() else _PACKAGE.parents[1] / "docs"
+# The app has nothing that these describe.
+NOT_SHOWN = ("reference.md", "rerun.md", "architecture.md")
 FILES = {
     path.relative_to(FOLDER).as_posix(): path
     for path in FOLDER.rglob("*")
-    if path.suffix in (".md", ".toml", ".png")
+    if path.suffix in (".md", ".toml", ".png") and path.name not in NOT_SHOWN
 }
-_NOT_FOR_THE_APP = re.compile(r'<!--.*?-->|<span class="shell">.*?</span>', re.DOTALL)
-
-
-def guide_of(command: Command) -> str:
-    return f"{command.guide}.md" if f"{command.guide}.md" in FILES else "app.md"
+_SHELL_ONLY = re.compile(r'<!--.*?-->|<span class="shell">.*?</span>', re.DOTALL)
 
 
 def guide(name: str) -> tuple[str, Markup]:
     """A page's title and body. Options go by their labels, and commands and code are folded away."""
-    own = (each for each in wording.COMMANDS.values() if each.guide == Path(name).stem)
-    command = next(own, None)
+    command = wording.COMMANDS.get(Path(name).stem)
     markdown = MarkdownIt("js-default")
-    text = _NOT_FOR_THE_APP.sub("", FILES[name].read_text(encoding="utf-8"))
+    text = _SHELL_ONLY.sub("", FILES[name].read_text(encoding="utf-8"))
     tokens: list[Token] = []
     for token in markdown.parse(text):
         if token.type == "inline":

@@ -10,7 +10,7 @@ NAMED_IN_FULL = 4
 
 
 def by_audience() -> list[tuple[str, str, list[Command]]]:
-    """Each kind of user's heading, a line on who they are, and their commands."""
+    """Each group's heading, a line on whom it is for, and its commands."""
     commands = COMMANDS.values()
     return [
         (heading, whom, [command for command in commands if audience in command.audiences])
@@ -20,12 +20,12 @@ def by_audience() -> list[tuple[str, str, list[Command]]]:
 
 def for_a_file() -> list[tuple[str, list[Command]]]:
     """The commands that start from a data file, each once: under its first audience."""
-    groups: dict[str, list[Command]] = {heading: [] for heading, _ in AUDIENCES.values()}
-    for command in COMMANDS.values():
-        if command.data and command.data.required:
-            heading = AUDIENCES[command.audiences[0]][0] if command.audiences else "For everyone"
-            groups.setdefault(heading, []).append(command)
-    return list(groups.items())
+    commands = [command for command in COMMANDS.values() if command.data and command.data.required]
+    groups = {
+        heading: [command for command in commands if command.audiences[0] == audience]
+        for audience, (heading, _) in AUDIENCES.items()
+    }
+    return [(heading, own) for heading, own in groups.items() if own]
 
 
 def choices(form: Form) -> list[str]:

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from crimetrics.app import guides, listing, wording
+from crimetrics.app import listing, wording
 from crimetrics.report.field_names import default_label
 
 _templates = Environment(
@@ -17,7 +17,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"words": wording, "listing": listing, "guides": guides}
+_templates.globals |= {"words": wording, "listing": listing}
 _templates.filters |= {
     "label": default_label,
     "plain": wording.plain,

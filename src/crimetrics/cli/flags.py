@@ -13,6 +13,7 @@ from crimetrics.commands.command import Command
 from crimetrics.commands.option import FILE_KINDS, Option, ask_for
 from crimetrics.commands.options import Ask, Overwrite
 from crimetrics.errors import InputError
+from crimetrics.report.file_names import EXPORTED
 
 UNCONVERTED = {"flag": bool, "repeated": list[str], "blocks": list[str]}
 PLACEHOLDERS = {"data": "FILE", "output": "FILE", "whole": "N", "number": "X", "repeated": "TEXT"}
@@ -31,7 +32,7 @@ OUTPUT_OPTIONS = (
         Ask(
             "choices",
             "Also save the report for Word, the tables for Excel or LaTeX, or the figures.",
-            ("docx", "xlsx", "tex", "svg", "png"),
+            tuple(EXPORTED),
         ),
     ),
     _output_option("overwrite", ask_for(Overwrite)),

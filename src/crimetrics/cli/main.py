@@ -37,11 +37,11 @@ def build(only: str = "") -> App:
         key: Group(f"{heading}. {whom}", sort_key=position)
         for position, (key, (heading, whom)) in enumerate(AUDIENCES.items())
     }
-    everyone = Group("For everyone", sort_key=len(groups))
+    everyone = groups["everyone"]
     for position, name in enumerate([only] if only in catalog.NAMES else catalog.NAMES):
         command = catalog.find(name)
         text = f"{command.summary}\n\n{command.description}"
-        own = [groups[audience] for audience in command.audiences] or everyone
+        own = [groups[audience] for audience in command.audiences]
         app.command(as_subcommand(command), name=name, help=text, sort_key=position, group=own)
     if only not in catalog.NAMES:
         app.command(local_app, name="app", sort_key=-1, group=everyone)

@@ -11,17 +11,10 @@ from crimetrics import progress
 from crimetrics.commands.command import Command
 from crimetrics.commands.option import READ_KINDS
 from crimetrics.files import FileInUse, check_target, expanded, unused
+from crimetrics.report.file_names import EXPORTED
 
 if TYPE_CHECKING:
     from crimetrics.report.result import Result
-
-EXPORTED = {
-    "docx": "tables.docx",
-    "xlsx": "tables.xlsx",
-    "tex": "tables.tex",
-    "svg": "figure-*.svg",
-    "png": "figure-*.png",
-}
 
 
 def run_and_report(
@@ -59,8 +52,7 @@ def _check_folder(
     named = (values.get(option.name) for option in command.options if option.ask.kind in READ_KINDS)
     # A run to repeat may be named by its folder.
     inputs = [path / "result.json" if path.is_dir() else path for path in map(expanded, filter(None, named))]
-    forms = ",".join(export).split(",")
-    exports = [path for form in forms if form in EXPORTED for path in folder.glob(EXPORTED[form])]
+    exports = [path for form in export for path in folder.glob(EXPORTED[form])]
     for path in [*(folder / name for name in ("report.html", "result.json", *command.attachments)), *exports]:
         check_target(path, overwrite=overwrite, inputs=inputs, option="out")
 

@@ -40,7 +40,6 @@ class Command:
     """Files that may be saved beside the report, so that a clash is found before the work starts."""
     title: str
     audiences: tuple[Audience, ...]
-    guide: str
 
     @property
     def data(self) -> Option | None:
@@ -87,8 +86,7 @@ class Command:
 def command(
     *,
     title: str = "",
-    audiences: tuple[Audience, ...] = (),
-    guide: str = "",
+    audiences: tuple[Audience, ...] = ("everyone",),
     form: Mapping[str, Shown] | None = None,
     reports: bool = True,
     attachments: tuple[str, ...] = (),
@@ -99,8 +97,7 @@ def command(
 
     Args:
         title: The job in a few words, such as "Validate a risk score". By default, the summary.
-        audiences: Whom `--help` and the start page lead to it. With none, it is listed for everyone.
-        guide: The name of its page in the manual. By default, its own.
+        audiences: Whom `--help` and the start page lead to it.
         form: How the app shows its options, by name, beyond what their annotations say.
         reports: Whether the command line writes a report when no folder is named.
         attachments: The files that may be saved beside the report.
@@ -129,7 +126,6 @@ def command(
             attachments,
             title or summary.rstrip("."),
             audiences,
-            guide or body.__name__,
         )
 
         @functools.wraps(body)

@@ -1,7 +1,8 @@
 """The `followup` command."""
 
 import datetime as dt
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from crimetrics.commands.command import command
 from crimetrics.commands.options import (
@@ -44,7 +45,7 @@ FORM = {
 }
 
 
-@command(reports=False, title="Build follow-up from dates", audiences=("cohorts", "checklists"), form=FORM)
+@command(reports=False, title="Build follow-up from dates", audiences=("cohorts",), form=FORM)
 def followup(
     data: Data,
     *,
@@ -52,7 +53,7 @@ def followup(
     release: Column,
     offence: Columns,
     until: Annotated[str | dt.date, Ask("text")],
-    years: Annotated[Any, Ask("numbers", minimum=0, maximum=100)],
+    years: Annotated[Sequence[float], Ask("numbers", minimum=0, maximum=100)],
     id: Id = None,
     to: Output | None = None,
     censor: bool = False,

@@ -39,7 +39,6 @@ FORM = {
     "control_arm": Shown(of="treat"),
     "reverse": Shown("The sensitive answer is no"),
     "covariates": Shown(in_view=True),
-    "by": Shown("Groups"),
     "control_covariates": Shown("Covariates of the control count", section=MODELS),
     "alternative": Shown("Other formulas", section=MODELS),
     "control": Shown(

@@ -12,7 +12,7 @@ def load(path: FilePath) -> "Instrument":
     """Open a model file, or an instrument written in TOML. Its `predict(frame)` gives each row's risk.
 
     Args:
-        path: A `model.crimetrics` that `weigh` or `compare` wrote, or a `.toml` file.
+        path: A `model.crimetrics` that `weigh`, `compare` or `update` wrote, or a `.toml` file.
     """
     from crimetrics.instruments.opening import open_instrument
 

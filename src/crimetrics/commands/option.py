@@ -144,7 +144,7 @@ class Option:
             )
         members = typed_list(value) or [""]
         try:
-            return tuple(dict.fromkeys(map(self._number, members)))
+            return tuple(map(self._number, members))
         except InputError as error:
             if len(members) == 1:
                 raise

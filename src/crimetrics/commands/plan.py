@@ -87,7 +87,7 @@ def _form() -> dict[str, Shown]:
     return form
 
 
-@command(reports=False, title="Plan a study", audiences=("checklists", "cohorts", "surveys"), form=_form())
+@command(reports=False, title="Plan a study", audiences=("surveys", "everyone"), form=_form())
 def plan(
     study: Literal["list", "double-list", "randomized", "develop", "validate"],
     *,

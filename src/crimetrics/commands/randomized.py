@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from crimetrics.commands.command import command
 from crimetrics.commands.options import Ask, By, Column, Data, Event, Formula, Id, Selecting, Value, Weights
 from crimetrics.commands.shown import Shown
-from crimetrics.commands.survey_options import At, Cluster, Freq, P, Strata, chances
+from crimetrics.commands.survey_options import DESIGN_LABELS, At, Cluster, Freq, P, Strata, chances
 from crimetrics.errors import InputError
 from crimetrics.surveys.randomized.device import DESIGNS
 
@@ -18,16 +18,8 @@ _MEANT_AS_NUMBER = re.compile(r"[-+\d.,/% ]*(\d[eE]-?\d+)?")
 
 
 FORM = {
-    "design": Shown(
-        or_column=True,
-        choices={
-            "warner": "Warner",
-            "crosswise": "Crosswise",
-            "forced": "Forced response",
-            "unrelated": "Unrelated question",
-            "direct": "Direct question",
-        },
-    ),
+    "design": Shown(or_column=True, choices=DESIGN_LABELS | {"direct": "Direct question"}),
+    "covariates": Shown(in_view=True),
     "p": Shown(in_view=True, or_column=True, when={"design": DESIGNS[:-1]}),
     "forced_yes": Shown("Chance of a forced yes", in_view=True, or_column=True, when={"design": ("forced",)}),
     "unrelated_rate": Shown(

@@ -30,7 +30,7 @@ FORM = {
 }
 
 
-@command(title="Test what each block of predictors adds", audiences=("checklists", "cohorts"), form=FORM)
+@command(title="Test what each block of predictors adds", audiences=("checklists",), form=FORM)
 def regress(
     data: Data,
     *,

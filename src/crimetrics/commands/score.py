@@ -21,7 +21,7 @@ FORM = {
 
 @command(
     title="Score new cases",
-    audiences=("checklists", "cohorts"),
+    audiences=("instruments",),
     form=FORM,
     reports=False,
     attachments=(SCORE_SHEET, CALCULATOR),

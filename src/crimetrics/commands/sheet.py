@@ -23,7 +23,7 @@ FORM = {
 
 @command(
     title="Make an office’s score sheet",
-    audiences=("checklists", "cohorts"),
+    audiences=("instruments",),
     form=FORM,
     attachments=INSTRUMENT_FILES,
 )

@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Literal
 
-Audience = Literal["checklists", "cohorts", "surveys"]
+Audience = Literal["checklists", "cohorts", "surveys", "instruments", "everyone"]
 AUDIENCES: dict[Audience, tuple[str, str]] = {
     "checklists": ("Risk checklists", "For researchers with item ratings"),
     "cohorts": ("Offender records", "For ministry analysts who predict reoffending"),
     "surveys": ("Sensitive questions", "For survey methodologists"),
+    "instruments": ("Using an instrument", "For a saved checklist, card or model"),
+    "everyone": ("For everyone", "To try it out, and to plan ahead"),
 }
 
 

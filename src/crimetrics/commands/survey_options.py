@@ -33,6 +33,12 @@ At = Annotated[
     Shown("Predict at", when="covariates"),
 ]
 
+DESIGN_LABELS = {
+    "warner": "Warner",
+    "crosswise": "Crosswise",
+    "forced": "Forced response",
+    "unrelated": "Unrelated question",
+}
 Design = Annotated[
     str,
     Ask(
@@ -40,16 +46,9 @@ Design = Annotated[
         "How chance hides the answer. In warner it picks the statement or its opposite; in crosswise people "
         "say whether two answers are the same; in forced it may dictate the answer; in unrelated it may pick "
         "a harmless question.",
-        choices=("warner", "crosswise", "forced", "unrelated"),
+        choices=tuple(DESIGN_LABELS),
     ),
-    Shown(
-        choices={
-            "warner": "Warner",
-            "crosswise": "Crosswise",
-            "forced": "Forced response",
-            "unrelated": "Unrelated question",
-        }
-    ),
+    Shown(choices=DESIGN_LABELS),
 ]
 Chance = Annotated[str | float, Ask("text")]
 P = Annotated[

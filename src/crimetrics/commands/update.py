@@ -27,7 +27,7 @@ FORM = {
 
 @command(
     title="Bring an instrument up to date",
-    audiences=("checklists", "cohorts"),
+    audiences=("instruments",),
     form=FORM,
     attachments=INSTRUMENT_FILES,
 )

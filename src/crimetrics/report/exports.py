@@ -6,6 +6,7 @@ from typing import Any
 
 from crimetrics.errors import InputError
 from crimetrics.report.document import Document
+from crimetrics.report.file_names import EXPORTED
 from crimetrics.report.latex import latex_file
 from crimetrics.report.table import Table
 
@@ -57,29 +58,26 @@ def _spreadsheet_columns(table: Table, records: Sequence[dict[str, Any]]) -> lis
     return columns
 
 
-def _word(document: Document) -> dict[str, bytes]:
+def _word_file(document: Document) -> bytes:
     from crimetrics.report.word import word_file
 
-    return {"tables.docx": word_file(document)}
+    return word_file(document)
 
 
-def _figures(form: str, pictures: Sequence[bytes]) -> dict[str, bytes]:
-    return {f"figure-{number}.{form}": picture for number, picture in enumerate(pictures, 1)}
-
-
-EXPORTS: dict[str, Callable[[Document], dict[str, bytes]]] = {
-    "docx": _word,
-    "xlsx": lambda document: {"tables.xlsx": excel_file(document)},
-    "tex": lambda document: {"tables.tex": latex_file(document)},
-    "svg": lambda document: _figures("svg", document.svg),
-    "png": lambda document: _figures("png", document.png),
+CONTENTS: dict[str, Callable[[Document], list[bytes]]] = {
+    "docx": lambda document: [_word_file(document)],
+    "xlsx": lambda document: [excel_file(document)],
+    "tex": lambda document: [latex_file(document)],
+    "svg": lambda document: document.svg,
+    "png": lambda document: document.png,
 }
 
 
 def exported(document: Document, forms: Sequence[str]) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
+    files = {}
     for form in forms.split(",") if isinstance(forms, str) else forms:
-        if form not in EXPORTS:
-            raise InputError(f"Cannot export as {form!r}. Choose from: {', '.join(EXPORTS)}.", "export")
-        files |= EXPORTS[form](document)
+        if form not in EXPORTED:
+            raise InputError(f"Cannot export as {form!r}. Choose from: {', '.join(EXPORTED)}.", "export")
+        for number, content in enumerate(CONTENTS[form](document), 1):
+            files[EXPORTED[form].replace("*", str(number))] = content
     return files
