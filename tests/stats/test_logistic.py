@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crimetrics.stats.logistic import expit, fit_logistic
+from crimetrics.stats.recalibration import recalibrate
 
 
 def sample(seed, rows=300):
@@ -33,6 +34,31 @@ def test_separation_names_the_column_and_gives_firths_estimate(seed):
     ours, theirs = fit_logistic(columns, event), FirthLogisticRegression().fit(columns, event)
     assert ours.separating == (2,)
     assert ours.coefficients == pytest.approx(theirs.coef_, abs=1e-4)
+
+
+def test_firths_estimate_with_many_columns_and_complete_separation():
+    columns = np.random.default_rng(0).normal(size=(150, 55))
+    event = columns[:, :5].sum(axis=1) > 2
+    fit = fit_logistic(columns, event)
+    # Firth's modified score is 0 at his estimate.
+    design, risk = sm.add_constant(columns), expit(fit.intercept + columns @ fit.coefficients)
+    leverage = np.square(np.linalg.qr(design * np.sqrt(risk * (1 - risk))[:, None])[0]).sum(axis=1)
+    assert fit.separated
+    assert (event - risk + leverage * (0.5 - risk)) @ design == pytest.approx(0, abs=1e-5)
+
+
+def test_an_offset_that_orders_everyone_rightly_is_no_separation():
+    fit = fit_logistic(np.empty((4, 0)), np.arange(4) > 1, np.array([-5.0, -5, 3, 3]))
+    assert (fit.separated, fit.intercept) == (False, pytest.approx(1))
+
+
+@given(st.integers(0, 10_000), st.booleans())
+def test_recalibration_is_the_regression_on_the_score(seed, weighted):
+    columns, event = sample(seed)
+    score, weights = columns[:, 1], np.arange(300) % 3 * 1.0 if weighted else np.ones(300)
+    theirs = sm.GLM(event, sm.add_constant(score), sm.families.Binomial(), var_weights=weights + 1e-14).fit()
+    ours = recalibrate(score, event, weights if weighted else None)
+    assert (ours.intercept, ours.slope) == pytest.approx(theirs.params, rel=1e-6)
 
 
 def test_constant_and_repeated_columns_change_no_risk():

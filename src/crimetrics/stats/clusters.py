@@ -84,6 +84,8 @@ def rate_of(yes: Count, no: Count) -> Rate:
 
 
 def rate(hit: Bools, clusters: Ints | None = None, weights: Floats | None = None) -> Rate:
+    if clusters is None and weights is None:
+        return Rate(np.count_nonzero(hit) / len(hit), float(len(hit))) if len(hit) else UNKNOWN_RATE
     masses = np.ones(len(hit)) if weights is None else weights
     everyone = 0 if clusters is None else int(clusters.max(initial=0)) + 1
     yes, no = (

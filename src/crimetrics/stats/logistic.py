@@ -95,17 +95,28 @@ class Likelihood:
     def firth(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
         """The log-likelihood plus half the information's log-determinant (Jeffreys' prior)."""
         value, residuals, variances = self._by_row(coefficients)
-        curvatures, axes = np.linalg.eigh(self._information(variances))
-        if curvatures[0] <= 0:
-            return -np.inf, coefficients, axes
-        leverage = variances * np.square(self.design @ (axes / np.sqrt(curvatures))).sum(axis=1)
+        information = self._information(variances)
+        try:
+            root = np.linalg.cholesky(information)
+        except np.linalg.LinAlgError:
+            return -np.inf, coefficients, information
+        solved = _forward_substitution(root, self.design.T)
+        leverage = variances * np.einsum("ij,ij->j", solved, solved)
         weights = 1.0 if self.weights is None else self.weights
-        risk = self.event - residuals / weights
-        return (
-            value + float(np.log(curvatures).sum()) / 2,
-            (residuals + leverage * (0.5 - risk)) @ self.design,
-            self._information(variances * (1 + leverage / weights)),
-        )
+        gradient = (residuals + leverage * (0.5 - self.event + residuals / weights)) @ self.design
+        # The penalty's curvature is mostly that of the rows with high leverage. Secants supply the rest.
+        high = np.flatnonzero(leverage > 2 * leverage.mean())
+        scaled = self.design[high] * np.sqrt(variances * leverage / weights)[high, None]
+        return value + float(np.log(np.diag(root)).sum()), gradient, information + scaled.T @ scaled
+
+
+def _forward_substitution(lower: Floats, right: Floats) -> Floats:
+    """Solve a triangular system in blocks. NumPy has no such solver, and SciPy's is slow to load."""
+    solved = np.empty(right.shape)
+    for rows in row_blocks(lower, 48):
+        remaining = right[rows] - lower[rows, : rows.start] @ solved[: rows.start]
+        np.matmul(np.linalg.inv(lower[rows, rows]), remaining, out=solved[rows])
+    return solved
 
 
 @dataclass(frozen=True)
@@ -190,10 +201,14 @@ def maximum_likelihood(
     if likelihood.offset is not None:
         flat[0] -= likelihood.offset.mean()
     first = _pilot(likelihood, flat) if start is None else start
-    top = maximize(likelihood, first, tolerance=max(tolerance, ROUGH_TOLERANCE))
+    # Above this, no row is on the wrong side of even odds. Unless an offset did that, they are separated.
+    lightest = 1 if likelihood.weights is None else likelihood.weights.min()
+    perfect = -math.log(2) * lightest if likelihood.offset is None else math.inf
+    top = maximize(likelihood, first, tolerance=max(tolerance, ROUGH_TOLERANCE), enough=perfect)
     # Under separation the likelihood has levelled off while each step still moves some logits by 1.
-    if np.abs(design @ top.next_step).max() > 0.5:
-        return maximize(with_secants(likelihood.firth), flat, max_steps=500), top.next_step
+    if top.value > perfect or np.abs(design @ top.next_step).max() > 0.5:
+        firth = with_secants(likelihood.firth)
+        return maximize(firth, flat, tolerance=min(tolerance, ROUGH_TOLERANCE), max_steps=500), top.next_step
     if tolerance < ROUGH_TOLERANCE and top.next_step @ top.information @ top.next_step >= tolerance:
         top = maximize(likelihood, top.parameters + top.next_step, tolerance=tolerance)
     return top, None

@@ -39,10 +39,11 @@ def maximize(
     *,
     tolerance: float = 1e-12,
     max_steps: int = 100,
+    enough: float = np.inf,
     reach: float = np.inf,
     rescue: Callable[[Floats], Floats] | None = None,
 ) -> Maximum:
-    """Climb until a further step promises a gain below `tolerance`.
+    """Climb until a further step promises a gain below `tolerance`, or the value passes `enough`.
 
     Two options serve a likelihood that is not concave. `reach` limits the first step along each axis of
     the curvature, and later ones to twice the step before. Where Newton's step does not climb, the step
@@ -52,7 +53,7 @@ def maximize(
     value, gradient, information = objective(parameters)
     for _ in range(max_steps):
         step = _ascent_step(gradient, information, radius)
-        if gradient @ step < tolerance:
+        if gradient @ step < tolerance or value > enough:
             return Maximum(parameters, value, information, step, converged=True)
         climb = _climb(objective, parameters, value, step, HALVINGS_BEFORE_RESCUE if rescue else MAX_HALVINGS)
         if climb is None and rescue:
@@ -78,8 +79,8 @@ def with_secants(objective: Objective) -> Objective:
                 step, fall = end - start, first - second
                 expected = information @ step
                 if min(step @ fall, step @ expected) > 0:
-                    information = information + np.outer(fall, fall / (step @ fall))
-                    information -= np.outer(expected, expected / (step @ expected))
+                    scaled = np.array([fall / (step @ fall), -expected / (step @ expected)])
+                    information = information + np.array([fall, expected]).T @ scaled
         return value, gradient, information
 
     return corrected
