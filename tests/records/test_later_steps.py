@@ -6,7 +6,7 @@ import pytest
 
 import crimetrics
 from crimetrics import InputError
-from crimetrics.data.describing import unit_in_name
+from crimetrics.data.time_units import unit_in_name
 
 LINK = {"id": "id", "offence": "offence"}
 TIMED = {"outcome": "event", "time": "days_at_risk", "competing": 2}

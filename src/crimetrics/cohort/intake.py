@@ -20,9 +20,9 @@ from crimetrics.cohort.summary import Definition
 from crimetrics.cohort.times import followed_length, is_like_the_time, refuse_undated, time_name, usable_times
 from crimetrics.data.column import Column
 from crimetrics.data.dataset import Dataset
-from crimetrics.data.describing import DAYS_IN
 from crimetrics.data.roles import as_binary, as_ids, as_numbers
 from crimetrics.data.text import flag, quoted
+from crimetrics.data.time_units import DAYS_IN
 from crimetrics.errors import Fix, InputError
 
 PREDICTING = ("score", "items", "predictors", "block", "model")

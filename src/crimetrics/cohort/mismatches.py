@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from crimetrics.data.column import Column
 from crimetrics.data.dataset import Dataset
-from crimetrics.data.describing import may_be_same_time
 from crimetrics.data.provenance import EVENT, Provenance
 from crimetrics.data.sample import duration
 from crimetrics.data.text import caseless, flag
+from crimetrics.data.time_units import may_be_same_time
 from crimetrics.errors import Fix
 
 

@@ -60,10 +60,8 @@ def to_column(table: Table, block: pd.DataFrame, position: int, option: str) -> 
 
 def reading_notes(table: Table, block: pd.DataFrame) -> tuple[str, ...]:
     """What a summary should say about how this block of the table was read."""
-    timed = (
-        int(at) for at, dtype in block.dtypes.items() if dtype.kind in "mO" and holds_durations(block[at])
-    )
-    names = [table.header.names[at] for at in timed]
+    positions = block.columns[[dtype.kind in "mO" for dtype in block.dtypes]]
+    names = [table.header.names[int(at)] for at in positions if holds_durations(block[at])]
     return table.notes + ((f"The durations in {listed(names)} were read as days.",) if names else ())
 
 

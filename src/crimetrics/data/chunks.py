@@ -9,9 +9,9 @@ import pandas as pd
 
 from crimetrics.data.cells import reading_notes, to_column
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import MissingCodes, MissingSpec
 from crimetrics.data.derived.parsing import definitions
 from crimetrics.data.loading import load
+from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header
 from crimetrics.data.numerals import DecimalMark
 from crimetrics.data.sources.opening import open_table

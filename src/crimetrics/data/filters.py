@@ -7,12 +7,8 @@ import numpy as np
 from crimetrics.arrays import Bools
 from crimetrics.data.column import Column
 from crimetrics.data.comparing import compared
-from crimetrics.data.conditions import (
-    Comparison,
-    Condition,
-    MissingCodes,
-    with_lists_split,
-)
+from crimetrics.data.conditions import Comparison, Condition, with_lists_split
+from crimetrics.data.missing import MissingCodes
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,19 +12,15 @@ import pandas as pd
 from crimetrics.arrays import Bools
 from crimetrics.data.cells import reading_notes, to_column
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import (
-    MissingCodes,
-    MissingSpec,
-    WhereSpec,
-    parse_conditions,
-)
+from crimetrics.data.conditions import WhereSpec, parse_conditions
 from crimetrics.data.crossing import crossed
 from crimetrics.data.dataset import Dataset
 from crimetrics.data.derived.making import make
 from crimetrics.data.derived.parsing import DeriveSpec, Draft, definitions, parse
 from crimetrics.data.derived.sources import LevelsSpec
-from crimetrics.data.describing import LabelSpec, in_time_unit, parse_labels, time_unit_of
 from crimetrics.data.filters import Filter, filter_of
+from crimetrics.data.labelling import LabelSpec, parse_labels
+from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header, Spec
 from crimetrics.data.provenance import Provenance
 from crimetrics.data.sample import Sample
@@ -33,6 +29,7 @@ from crimetrics.data.sources.table import Table, read_whole
 from crimetrics.data.term_lists import parse_blocks, share_found
 from crimetrics.data.terms import columns_used, mentions, parse_formula
 from crimetrics.data.text import caseless
+from crimetrics.data.time_units import in_time_unit, time_unit_of
 from crimetrics.data.totals import refuse_sums
 from crimetrics.data.units.excerpt import Excerpt, read_and_draw
 from crimetrics.data.units.people import ask_about_repeated_people

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from crimetrics.data.column import Column
-from crimetrics.data.describing import DAYS_IN
 from crimetrics.data.text import caseless, tidy
+from crimetrics.data.time_units import DAYS_IN
 
 HISTORY_RULES = "history_rules"
 """The column in which `history` says how it counted. A column survives every format and every later step."""

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
-from crimetrics.data.text import TWO_READINGS, flag, quoted
+from crimetrics.data.text import TWO_READINGS, flag, quoted, value_text
 from crimetrics.errors import Fix, InputError
 
 _MOST_COMMAS = 12
@@ -65,6 +65,17 @@ def typed_list(value: object, is_whole: Callable[[str], bool] = lambda text: Fal
         members.append(unbracketed(",".join(pieces[:length])))
         del pieces[:length]
     return members
+
+
+def entries(spec: object) -> list[str]:
+    """A repeatable option's values as text. A mapping gives NAME=VALUE for each of a name's values."""
+    if spec is None:
+        return []
+    if isinstance(spec, Mapping):
+        return [f"{name}={value}" for name, values in spec.items() for value in entries(values)]
+    if isinstance(spec, Iterable) and not isinstance(spec, str):
+        return [value_text(entry) for entry in spec]
+    return [value_text(spec)]
 
 
 def comma_separated(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from crimetrics.data.describing import LabelSpec
+from crimetrics.data.labelling import LabelSpec
 from crimetrics.data.names import Header, Spec
 from crimetrics.files import check_target, expanded
 from crimetrics.instruments.opening import model_path, open_instrument

@@ -10,8 +10,8 @@ import pandas as pd
 from crimetrics.arrays import Bools
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import MissingCodes
 from crimetrics.data.dataset import Dataset
+from crimetrics.data.missing import MissingCodes
 from crimetrics.data.roles.categories import is_identifier
 from crimetrics.data.sources.table import Table
 from crimetrics.data.text import quoted

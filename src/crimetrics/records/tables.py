@@ -9,10 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from crimetrics.data.conditions import MissingCodes, WhereSpec, parse_conditions
+from crimetrics.data.conditions import WhereSpec, parse_conditions
 from crimetrics.data.dataset import Dataset
 from crimetrics.data.derived.parsing import definitions
 from crimetrics.data.loading import load
+from crimetrics.data.missing import MissingCodes
 from crimetrics.data.names import Header, Spec
 from crimetrics.data.sources.opening import open_table, path_of
 from crimetrics.data.sources.table import Table, read_whole

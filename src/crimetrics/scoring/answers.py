@@ -11,8 +11,8 @@ import pandas as pd
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import MissingCodes, MissingSpec
 from crimetrics.data.encoding import Encoder, Input
+from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.predictors import LARGEST_NUMBER

@@ -10,9 +10,9 @@ import numpy as np
 from crimetrics.arrays import Floats
 from crimetrics.cohort.cohort import Cohort
 from crimetrics.cohort.summary import Definition
-from crimetrics.data.conditions import MissingCodes
 from crimetrics.data.derived.parsing import definitions
 from crimetrics.data.encoding import Encoder, Input, Values
+from crimetrics.data.missing import MissingCodes
 from crimetrics.data.provenance import Provenance
 from crimetrics.data.sample import Sample
 from crimetrics.data.text import number_text, with_counts

@@ -10,12 +10,12 @@ import pandas as pd
 from crimetrics.arrays import Floats
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import MissingCodes, MissingSpec
 from crimetrics.data.days import day_numbers
 from crimetrics.data.derived.making import derived_column
 from crimetrics.data.derived.recipe import Recipe
 from crimetrics.data.encoding import Input
 from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header
 from crimetrics.data.roles import as_dates
 from crimetrics.data.text import listed

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
-from crimetrics.data.conditions import MissingSpec
 from crimetrics.data.derived.recipe import Recipe
 from crimetrics.data.encoding import Encoder, Input, Values
+from crimetrics.data.missing import MissingSpec
 from crimetrics.data.predictors import LARGEST_NUMBER
 from crimetrics.data.sample import duration
 from crimetrics.errors import InputError

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from crimetrics.arrays import Floats
-from crimetrics.data.describing import LabelSpec, parse_labels
 from crimetrics.data.encoding import Input
+from crimetrics.data.labelling import LabelSpec, parse_labels
 from crimetrics.data.names import Header
 from crimetrics.data.roles.scales import YES
 from crimetrics.data.text import caseless, quoted, tidy, value_text

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from crimetrics.data.dataset import Dataset
-from crimetrics.data.describing import may_be_same_time
 from crimetrics.data.provenance import Provenance
 from crimetrics.data.sample import duration
 from crimetrics.data.text import caseless, quoted
+from crimetrics.data.time_units import may_be_same_time
 from crimetrics.errors import Fix, InputError
 from crimetrics.report.wording import number
 from crimetrics.scoring.history_rules import refuse_other_counting

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from crimetrics.data.describing import DAYS_IN
 from crimetrics.data.text import caseless
+from crimetrics.data.time_units import DAYS_IN
 from crimetrics.evaluation.score import Score
 from crimetrics.report.wording import listed
 

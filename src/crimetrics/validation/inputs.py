@@ -11,8 +11,8 @@ from crimetrics.cohort.cohort import Cohort
 from crimetrics.cohort.intake import take_in
 from crimetrics.cohort.summary import Definition
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import MissingSpec
 from crimetrics.data.dataset import Dataset
+from crimetrics.data.missing import MissingSpec
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles import Ordered, as_ordered
 from crimetrics.data.roles.ordered import stated_direction

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from crimetrics.data.column import Column
-from crimetrics.data.conditions import MissingCodes, MissingSpec
+from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles import Ordered

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from crimetrics.commands import itemcount as command
-from crimetrics.data.formula import Design, DesignSpec, Factor
+from crimetrics.data.formula import Design, DesignSpec
+from crimetrics.data.terms import Factor
 from crimetrics.stats.logistic import expit
 from crimetrics.stats.newton import maximize
 from crimetrics.surveys.itemcount.counts import DISTRIBUTIONS

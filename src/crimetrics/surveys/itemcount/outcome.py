@@ -6,8 +6,8 @@ import numpy as np
 
 from crimetrics.arrays import Floats
 from crimetrics.data.column import Column
-from crimetrics.data.formula import Factor
 from crimetrics.data.roles import as_binary, as_numbers
+from crimetrics.data.terms import Factor
 from crimetrics.surveys.itemcount.answers import Answers
 from crimetrics.surveys.moments import linear_regression
 

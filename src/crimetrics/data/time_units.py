@@ -1,34 +1,18 @@
-"""The options --label and --time-unit."""
+"""The unit of the times at risk, and the option --time-unit."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from crimetrics.data.column import Column
-from crimetrics.data.names import Header
 from crimetrics.data.round_off import without_round_off
-from crimetrics.data.text import caseless, quoted, tidy
-from crimetrics.errors import InputError
-
-LabelSpec = str | Iterable[str] | Mapping[str, str] | None
+from crimetrics.data.text import caseless, quoted
 
 DAYS_IN = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 TIME_OPTIONS = ("time", "followed", "start")
 SAME_TIME = 0.02
 """A month may be 30 days, and a year 52 weeks."""
 _LENGTH = re.compile(r"\d+|one|two|three|four|five|six|ten|twelve")
-
-
-def parse_labels(spec: LabelSpec, header: Header) -> dict[int, str]:
-    """The words for each column, by its position."""
-    if isinstance(spec, Mapping):
-        pairs = [(str(name), str(words)) for name, words in spec.items()]
-    else:
-        pairs = [entry.partition("=")[::2] for entry in ([spec] if isinstance(spec, str) else spec or ())]
-    for name, words in pairs:
-        if not tidy(words):
-            raise InputError(f"--label {quoted(name)} gives no words. Write COLUMN=Words.", "label")
-    return {header.find(name, "label"): tidy(words) for name, words in pairs}
 
 
 def unit_in_name(name: str) -> str | None:
