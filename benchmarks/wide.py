@@ -1,7 +1,6 @@
-"""Every command, with reading and report, at a small size, the usual size and ten times that."""
+"""Inputs with many columns, at half their usual size, that size and ten times it; and a national cohort."""
 
 import shlex
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,6 @@ from models import COHORT, SEED
 
 import crimetrics
 from crimetrics.stats.logistic import expit
-
-
-def simulated(kind, rows):
-    return crimetrics.simulate(kind, rows=rows, seed=SEED).rows
 
 
 def forty_items(rows):
@@ -41,58 +36,20 @@ def eight_control_items(rows):
     return answers.assign(count=answers["count"] + np.random.default_rng(SEED).binomial(3, 0.4, rows))
 
 
-def risks(rows):
-    made, rng = crimetrics.simulate("violent", rows=rows, seed=SEED), np.random.default_rng(SEED)
-    return made.rows[["y", "sex", "age"]].assign(risk=made.chance.round(4), days=rng.integers(1, 1500, rows))
-
-
-def dates(rows):
-    rng = np.random.default_rng(SEED)
-    released = np.datetime64("2015-01-01") + rng.integers(0, 2000, rows)
-    offence = pd.Series(released + rng.integers(1, 1500, rows)).where(rng.random(rows) < 0.4)
-    return pd.DataFrame({"released": released, "offence": offence})
-
-
-def warner_answers(rows):
-    return survey(rows).assign(answer=np.random.default_rng(SEED).random(rows) < 0.3)
-
-
-CHECKLIST, GENERAL = partial(simulated, "checklist"), partial(simulated, "general")
 LIST = "itemcount data.csv --count count --treat treat --covariates age+morality+need+income --control-items"
 # The data, the command, and the usual number of rows.
 JOBS = {
-    "`weigh`, 10 items": (CHECKLIST, "weigh data.csv --outcome y --items H*", 1000),
     "`weigh`, 40 items": (forty_items, "weigh data.csv --outcome y --items H*", 1000),
-    "`compare`, 15 models": (GENERAL, f"compare data.csv {' '.join(COHORT)}", 5000),
     "`compare`, 200 predictors, 2% events": (
         many_categories,
         "compare data.csv --outcome y --predictors x*",
         2000,
     ),
-    "`validate`, by group": (risks, "validate data.csv --outcome y --score risk,age --by sex", 50_000),
-    "`validate`, censored": (
-        risks,
-        "validate data.csv --outcome y --score risk --time days --horizon 730",
-        50_000,
-    ),
-    "`followup`": (
-        dates,
-        "followup data.csv --release released --offence offence --until 2025-01-01 --years 2 --to new.csv",
-        50_000,
-    ),
-    "`score`": (CHECKLIST, "score saved/model.crimetrics data.csv --to new.csv", 50_000),
-    "`itemcount`, 5 control items": (survey, f"{LIST} 5", 2400),
     "`itemcount`, 8 control items": (eight_control_items, f"{LIST} 8", 2400),
-    "`randomized`": (
-        warner_answers,
-        "randomized data.csv --answer answer --design warner --p 0.8 --covariates age+income",
-        2400,
-    ),
 }
 
 
 def wide():
-    crimetrics.weigh(CHECKLIST(404), outcome="y", items="H*").save("saved", overwrite=True)
     heading("Command", "Usual rows", "Half of that", "Usual", "Ten times")
     for job, (make, command, usual) in JOBS.items():
         runs = []
