@@ -13,6 +13,7 @@ import numpy as np
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.stats import estimate
 from crimetrics.stats.estimate import Z95, Estimate
+from crimetrics.stats.products import cross_products
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ class Sampling:
             if self.is_complex:
                 scale = scale * self._inflation[0 if self.strata is None else self.strata]
             scale = scale if cells is None else np.bincount(cells, scale, len(values)).astype(float)
-            squares = (values * scale[:, None]).T @ values
+            squares = cross_products(values.T, scale)
         if self.strata is None:
             return squares
         sums = self._totals(self.strata, values, cells)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from crimetrics.arrays import Floats
+from crimetrics.stats.products import cross_products
 
 
-def orthonormalising(columns: Floats, mass: Floats) -> Floats | None:
-    """The matrix that makes the weighted columns orthonormal, or None if they are collinear."""
-    products = (columns.T * mass) @ columns
+def orthonormalising(terms: Floats, mass: Floats) -> Floats | None:
+    """The matrix that makes the weighted terms, each a row, orthonormal, or None if they are collinear."""
+    products = cross_products(terms, mass)
     lengths = np.sqrt(np.diag(products))
     if not lengths.all():
         return None

@@ -1,14 +1,15 @@
 """The covariate values at which prevalence is predicted."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from crimetrics.arrays import Floats, Ints
-from crimetrics.data.formula import Design
+from crimetrics.arrays import Floats
+from crimetrics.data.formula import Design, DesignSpec
+from crimetrics.data.terms import columns_used
 from crimetrics.data.text import caseless, listed, quoted, value_text
 from crimetrics.data.typed import typed_amount, typed_list
 from crimetrics.errors import InputError
@@ -35,16 +36,34 @@ def scenarios(design: Design, at: AtSpec | None) -> list[list[Scenario]]:
     return [[dict(zip(chosen, values, strict=True)) for values in product(*chosen.values())]]
 
 
-def matrices(design: Design, block: list[Scenario], rows: Ints | slice) -> Iterator[tuple[str, Floats]]:
-    """Each scenario's label, and the terms of these rows if they had its values and kept their others."""
-    own, size = {name: values[rows] for name, values in design.values.items()}, len(design.matrix[rows, 0])
-    for scenario in block:
-        matrix = design.spec.matrix(own | scenario, size)
-        if not np.isfinite(matrix).all():
-            raise InputError(
-                f"The formula has no finite value at {label(scenario)}. Choose others with --at.", "at"
-            )
-        yield label(scenario), matrix
+def matrices(design: Design, blocks: list[list[Scenario]]) -> Iterator[Iterator[tuple[str, Floats]]]:
+    """For each block: each scenario's label, and the terms if everyone had its values and kept their others.
+
+    One matrix is changed in place, so use each before asking for the next.
+    """
+    matrix, places = design.matrix.copy(order="F"), {name: at for at, name in enumerate(design.names)}
+
+    def of_block(block: list[Scenario]) -> Iterator[tuple[str, Floats]]:
+        spec = _affected(design.spec, block[0])
+        changed = [places[name] for name in spec.names[1:]]
+        for scenario in block:
+            terms = spec.matrix({**design.values, **scenario})[:, 1:]
+            if not np.isfinite(terms).all():
+                raise InputError(
+                    f"The formula has no finite value at {label(scenario)}. Choose others with --at.", "at"
+                )
+            matrix[:, changed] = terms
+            yield label(scenario), matrix
+        matrix[:, changed] = design.matrix[:, changed]
+
+    return map(of_block, blocks)
+
+
+def _affected(spec: DesignSpec, names: Collection[str]) -> DesignSpec:
+    """The terms that use these columns, with their margins, which settle how categories are coded."""
+    used = set(columns_used(term for term in spec.terms if set(columns_used([term])) & set(names)))
+    terms = tuple(term for term in spec.terms if set(columns_used([term])) <= used)
+    return DesignSpec(terms, {name: levels for name, levels in spec.levels.items() if name in used})
 
 
 def label(scenario: Scenario) -> str:

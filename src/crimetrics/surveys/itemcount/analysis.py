@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from crimetrics.arrays import Ints
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys import moments
@@ -109,15 +106,11 @@ def _regressions(answers: Answers) -> tuple[moments.MomentFit, ...]:
     if len(answers.sensitive.names) == len(answers.control.names) == 1:
         return ()
     merged, sampling = answers.merged, answers.sampling
-    rows: Ints = np.arange(len(answers.count)) if sampling.is_complex else merged.first
+    count, treated, sensitive, control = answers.count, answers.treated, answers.sensitive, answers.control
     if not sampling.is_complex:
-        sampling = Sampling.of(len(rows), frequencies=merged.patterns.mass)
-    taken = {
-        design: replace(design, matrix=design.matrix.T.take(rows, axis=1).T)
-        for design in {answers.sensitive, answers.control}
-    }
-    count, treated = answers.count[rows], answers.treated[rows]
-    shared = taken[answers.sensitive], taken[answers.control], sampling, answers.reverse
+        rows, sensitive, control = merged.patterns, merged.designs["sensitive"], merged.designs["control"]
+        count, treated, sampling = rows.count, rows.treated, Sampling.of(len(rows), frequencies=rows.mass)
+    shared = sensitive, control, sampling, answers.reverse
     linear = moments.linear_regression(count, treated, *shared)
     two_step = moments.two_step_regression(count, treated, answers.items, *shared)
     if sampling.is_complex and two_step.influence is not None:

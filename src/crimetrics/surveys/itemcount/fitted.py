@@ -9,14 +9,13 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats
 from crimetrics.stats.estimate import Estimate
-from crimetrics.stats.logistic import expit
+from crimetrics.stats.logistic import expit, logit
 from crimetrics.stats.newton import Maximum
 from crimetrics.surveys.itemcount.answers import Answers
 from crimetrics.surveys.itemcount.diagnosis import Diagnosis, diagnose
 from crimetrics.surveys.itemcount.likelihood import Likelihood
 from crimetrics.surveys.itemcount.parts.base import Event, Reported
 from crimetrics.surveys.itemcount.search import FINE, climb
-from crimetrics.surveys.itemcount.terms import logit
 from crimetrics.surveys.moments import difference_in_means
 from crimetrics.surveys.predictions import Mean
 from crimetrics.surveys.tally import Tested

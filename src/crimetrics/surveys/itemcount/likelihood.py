@@ -11,15 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from crimetrics.arrays import Floats
+from crimetrics.stats.products import CACHE_CELLS
 from crimetrics.surveys.itemcount.mixture import Mixture, Placed
 from crimetrics.surveys.itemcount.model import Extensions, Model
 from crimetrics.surveys.itemcount.parts import PARTS, Control, Part, Trait
 from crimetrics.surveys.itemcount.parts.base import Event, State
 from crimetrics.surveys.itemcount.patterns import Patterns
 from crimetrics.surveys.itemcount.terms import exp, possible
-
-PIECE_CELLS = 60_000
-"""Rows times parameters worked on at once: few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +95,11 @@ class Likelihood:
 
     def scores(self, parameters: Floats) -> Floats:
         """Each pattern's score vector, as a row."""
-        return np.hstack([mixture.derive(parameters, mass).scores() for mass, mixture in self._pieces]).T
+        scores, start = np.zeros((self.size, len(self.patterns))), 0
+        for mass, mixture in self._pieces:
+            mixture.scores(parameters, into=scores[:, start : start + len(mass)])
+            start += len(mass)
+        return scores.T
 
     def posterior(self, parameters: Floats) -> Floats:
         """Each pattern's chance of the trait, given its answers."""
@@ -108,9 +110,10 @@ class Likelihood:
         """The table of counts by arm that the model predicts for these people."""
         table = np.zeros_like(self.patterns.table)
         every_count = np.arange(table.shape[1])[:, None]
-        for rows in self._unanswered.pieces(PIECE_CELLS // len(every_count)):
-            chances = self._mixture(replace(rows, count=every_count), self.states).chances(parameters)
-            table += (rows.mass * (rows.arm == np.arange(len(table))[:, None])) @ chances.T
+        for rows in self._unanswered.pieces(CACHE_CELLS // len(every_count)):
+            # One arm stands for all the piece's rows, so what depends only on arm and count is found once.
+            imagined = replace(rows, count=every_count, arm=rows.arm[:1])
+            table[rows.arm[0]] += self._mixture(imagined, self.states).chances(parameters) @ rows.mass
         return table
 
     def chance(self, parameters: Floats, event: Event) -> tuple[Floats, Floats]:
@@ -137,11 +140,16 @@ class Likelihood:
 
     @cached_property
     def _pieces(self) -> list[tuple[Floats, Mixture]]:
-        pieces = self.patterns.pieces(max(PIECE_CELLS // self.size, 1000))
+        pieces = self.patterns.pieces(max(CACHE_CELLS // self.size, 1000), by_arm=self._only_counts_the_trait)
         return [(rows.mass, self._of_answers(rows)) for rows in pieces]
 
+    @property
+    def _only_counts_the_trait(self) -> bool:
+        """Whether the trait shows in nothing but the treated arms' counts."""
+        return not self.control.layers and self.patterns.admits is None and self.patterns.outcome is None
+
     def _of_answers(self, rows: Patterns) -> Mixture:
-        if rows.treated.any() or self.control.layers or rows.admits is not None or rows.outcome is not None:
+        if not self._only_counts_the_trait or rows.arm[-1]:
             return self._mixture(rows, self.states)
         # These answers are the same with and without the trait, so its states sum to one.
         return self._mixture(rows, [state for state in self.states if not state.trait], self.trait)

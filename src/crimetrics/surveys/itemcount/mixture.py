@@ -1,13 +1,14 @@
 """A sum over states of products of factors, with its derivatives. It knows nothing of lists."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import chain
 
 import numpy as np
 
 from crimetrics.arrays import Floats
-from crimetrics.surveys.itemcount.terms import Term, TermOf, either, exp
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, TermOf, either, exp
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,6 @@ class Derivatives:
     complete: Floats
     """The information if each row's state were known."""
     lost: Floats
-    scores: Callable[[], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,49 +51,56 @@ class Mixture:
         terms, common, (log,) = self._logs(parameters)
 
         def derive(weights: Floats) -> Floats:
-            gradient = np.zeros(len(parameters))
-            for factor, term in zip(self.factors, terms, strict=True):
-                gradient[factor.at] += term.derive(weights)[0] @ weights
-            return gradient
+            scores = self._scores([term.derive() for term in terms])
+            return _total(chain(*scores), weights, len(parameters))
 
         return log + common, derive
 
+    def scores(self, parameters: Floats, into: Floats) -> None:
+        """Write each row's score vector as a column of `into`, which holds zeros."""
+        terms, _, logs = self._logs(parameters)
+        scores = self._scores([term.derive() for term in terms])
+        _multiply_out(self._over_states(scores, _joined(logs)[1])[0], into)
+
     def derive(self, parameters: Floats, mass: Floats) -> Derivatives:
         terms, common, logs = self._logs(parameters)
-        # The states join one at a time, each with its share of those so far.
-        total, shares = logs[0], []
-        for log in logs[1:]:
-            total, share = either(total, log)
-            shares.append(share)
-        weights, left = list[Floats](), mass
+        total, shares = _joined(logs)
+        weights = [mass]
         for share in reversed(shares):
-            weights.insert(0, left * share)
-            left = left - weights[0]
-        weights.insert(0, left)
+            own = weights[0] * share
+            weights[:1] = weights[0] - own, own
 
-        size, scores = len(parameters), []
-        gradient, complete = np.zeros(size), np.zeros((size, size))
-        for place, (factor, term) in enumerate(zip(self.factors, terms, strict=True)):
-            own = mass if place in self._common else reduce(np.add, (weights[at] for at in factor.states))
-            score, information = term.derive(own)
-            gradient[factor.at] += score @ own
-            complete[factor.at, factor.at] += information
-            scores.append(score)
-
-        def added(into: Floats, places: Sequence[int]) -> Floats:
-            for place in places:
-                into[self.factors[place].at] += scores[place]
-            return into
-
+        size, derived = len(parameters), [term.derive() for term in terms]
+        complete, lost = np.zeros((size, size)), np.zeros((size, size))
+        for place, (factor, (_, information)) in enumerate(zip(self.factors, derived, strict=True)):
+            if information:
+                own = mass if place in self._common else reduce(np.add, [weights[at] for at in factor.states])
+                complete[factor.at, factor.at] += information(own)
         # What is lost is the scores' variance over the states, accumulated as by Welford.
-        mean, lost = added(np.zeros((size, len(mass))), self._own[0]), np.zeros((size, size))
-        for state, share in enumerate(shares, start=1):
-            gap = added(-mean, self._own[state])
-            doubt = gap * np.sqrt(weights[state] * (1 - share))
+        mean, gaps = self._over_states(self._scores(derived), shares)
+        for gap, own, share in zip(gaps, weights[1:], shares, strict=True):
+            doubt = np.zeros((size, len(mass)))
+            _multiply_out(_times(gap, np.sqrt(own * (1 - share))), doubt)
             lost += doubt @ doubt.T
-            mean += gap * share
-        value = float(mass @ (total + common))
-        return Derivatives(value, gradient, complete, lost, lambda: added(mean.copy(), self._common))
+        return Derivatives(float(mass @ (total + common)), _total(mean, mass, size), complete, lost)
+
+    def _scores(self, derived: Sequence[Derived]) -> list[list[Score]]:
+        """Each factor's, placed among all the parameters."""
+        return [
+            [Score(factor.at.start + first, slopes, design) for first, slopes, design in scores]
+            for factor, (scores, _) in zip(self.factors, derived, strict=True)
+        ]
+
+    def _over_states(
+        self, scores: Sequence[list[Score]], shares: Sequence[Floats]
+    ) -> tuple[list[Score], list[list[Score]]]:
+        """The mean of the states' scores, and each later state's less the mean of those before it."""
+        first, *later = ([score for place in own for score in scores[place]] for own in self._own)
+        mean, gaps = first, []
+        for own, share in zip(later, shares, strict=True):
+            gaps.append(_sum(own, _times(mean, -1.0)))
+            mean = _sum(mean, _times(gaps[-1], share))
+        return _sum(mean, *[scores[place] for place in self._common]), gaps
 
     @cached_property
     def _common(self) -> list[int]:
@@ -113,3 +120,50 @@ class Mixture:
             for own, offset in zip(self._own, self.offsets, strict=True)
         ]
         return terms, sum(terms[at].log for at in self._common), logs
+
+
+def _joined(logs: Sequence[Floats]) -> tuple[Floats, list[Floats]]:
+    """The log of the states' total chance, and each later state's share of those up to it."""
+    total, shares = logs[0], []
+    for log in logs[1:]:
+        total, share = either(total, log)
+        shares.append(share)
+    return total, shares
+
+
+def _total(scores: Iterable[Score], weights: Floats, size: int) -> Floats:
+    gradient = np.zeros(size)
+    for score in scores:
+        total = score.total(weights)
+        gradient[score.first : score.first + len(total)] += total
+    return gradient
+
+
+def _sum(*addends: Sequence[Score]) -> list[Score]:
+    """Scores of the same parameters and design become one."""
+    found: dict[tuple[int, int, int], Score] = {}
+    for score in chain(*addends):
+        key = score.first, len(score.slopes), id(score.design)
+        found[key] = (
+            Score(score.first, found[key].slopes + score.slopes, score.design) if key in found else score
+        )
+    return list(found.values())
+
+
+def _times(scores: Sequence[Score], factor: Floats | float) -> list[Score]:
+    return [Score(first, slopes * factor, design) for first, slopes, design in scores]
+
+
+def _multiply_out(scores: Sequence[Score], into: Floats) -> None:
+    """`into` holds zeros, with a row for each parameter."""
+    filled = set()
+    for first, slopes, design in scores:
+        if design is None:
+            into[first : first + len(slopes)] += slopes
+            continue
+        block = into[first : first + len(slopes) * len(design)].reshape(len(slopes), len(design), -1)
+        if first in filled:
+            block += slopes[:, None] * design
+        else:
+            np.multiply(slopes[:, None], design, out=block)
+            filled.add(first)

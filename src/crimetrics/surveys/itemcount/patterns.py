@@ -1,5 +1,6 @@
 """The distinct rows of a survey, in the form that the likelihood reads fastest."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.data.formula import Design
+from crimetrics.stats.products import cross_products
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ class Patterns:
         return self.arm > 0
 
     def __len__(self) -> int:
-        return len(self.arm)
+        return len(self.mass)
 
     @cached_property
     def arms(self) -> int:
@@ -90,12 +92,13 @@ class Patterns:
         )
         return replace(self, designs=designs, bases=bases, outcome=None)
 
-    def pieces(self, rows: int) -> Iterator["Patterns"]:
-        """In order, with the control arm apart from the others."""
-        controls = len(self) - int(self.treated.sum())
-        for start, stop in ((0, controls), (controls, len(self))):
-            ends = np.linspace(start, stop, -((start - stop) // rows) + 1).astype(int)
-            yield from (self._take(slice(*pair)) for pair in pairwise(ends))
+    def pieces(self, rows: int, by_arm: bool = True) -> Iterator["Patterns"]:
+        """In order, with at most this many rows each."""
+        edges = self.arm.searchsorted(range(self.arms + 2)).tolist() if by_arm else [0, len(self)]
+        for start, stop in pairwise(edges):
+            count = math.ceil((stop - start) / rows)
+            for piece in range(count):
+                yield self._take(slice(*(start + (stop - start) * at // count for at in (piece, piece + 1))))
 
     def thinned(self, rows: int) -> "Patterns":
         """A systematic sample by mass, with the same total."""
@@ -105,7 +108,7 @@ class Patterns:
 
     def _take(self, rows: slice | Ints) -> "Patterns":
         def part(values: np.ndarray) -> np.ndarray:
-            return np.ascontiguousarray(values[..., rows])
+            return values[..., rows] if isinstance(rows, slice) else values.take(rows, axis=-1)
 
         # Regressions with one formula share one array.
         designs = {id(design): design for design in self.designs.values()}
@@ -128,6 +131,8 @@ class Merged:
     """Each original row's pattern."""
     first: Ints
     """An original row for each pattern."""
+    designs: Mapping[str, Design]
+    """Each regression's, with a row for each pattern."""
 
 
 def merge(
@@ -146,7 +151,8 @@ def merge(
     observed = [count, *(each * 1 for each in (admits, outcome) if each is not None)]
     cells, first = distinct_rows([*observed, *(term for each in distinct for term in each.matrix.T[1:])], arm)
     totals, scale = np.bincount(cells, mass).astype(float), None
-    whitened = {each: _whitened(each.names, each.matrix.T.take(first, axis=1), totals) for each in distinct}
+    taken = {each: _rows_of(each, first) for each in distinct}
+    whitened = {each: _whitened(each.names, taken[each].matrix.T, totals) for each in distinct}
     if outcome is not None and not np.isin(outcome := outcome[first], (0, 1)).all():
         mean = float(np.average(outcome, weights=totals))
         scale = mean, float(np.average((outcome - mean) ** 2, weights=totals)) ** 0.5
@@ -163,7 +169,12 @@ def merge(
         outcome,
         scale,
     )
-    return Merged(patterns, cells, first)
+    return Merged(patterns, cells, first, {name: taken[design] for name, design in designs.items()})
+
+
+def _rows_of(design: Design, rows: Ints) -> Design:
+    values = {name: each.take(rows) for name, each in design.values.items()}
+    return Design(design.matrix.T.take(rows, axis=1).T, design.spec, values)
 
 
 def distinct_rows(columns: list[np.ndarray], arm: Ints | None = None) -> tuple[Ints, Ints]:
@@ -189,13 +200,12 @@ def _whitened(names: Sequence[str], design: Floats, mass: Floats) -> tuple[Float
     """Uncorrelated terms of unit variance, so that one step size and one flatness limit suit any units."""
     share = mass / mass.sum()
     centre = design[1:] @ share
-    centred = design[1:] - centre[:, None]
-    covariance = (centred * share) @ centred.T
+    whitened = design - np.append(0, centre)[:, None]
+    covariance = cross_products(whitened[1:], share)
     spread = np.sqrt(np.diag(covariance))
     variances, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     basis = (axes / np.sqrt(np.maximum(variances, 1e-14))) @ axes.T / spread[:, None]
     unscale = np.eye(len(design))
     unscale[0, 1:], unscale[1:, 1:] = -centre @ basis, basis
-    return np.vstack([np.ones(len(mass)), basis.T @ centred]), Basis(
-        names, design, unscale, np.append(0, spread)
-    )
+    whitened[1:] = basis.T @ whitened[1:]
+    return whitened, Basis(names, design, unscale, np.append(0, spread))

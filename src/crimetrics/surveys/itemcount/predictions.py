@@ -13,11 +13,9 @@ from crimetrics.surveys.tally import Linearised, Tally
 
 def predict_at(fitted: Fitted, blocks: list[list[Scenario]]) -> tuple[Prevalence, ...]:
     """The mean prediction if everyone had these values, and kept their others."""
-    design, first = fitted.answers.sensitive, fitted.answers.merged.first
     rows: list[Prevalence] = []
-    for block in blocks:
-        means = ((name, fitted.mean(design=matrix)) for name, matrix in matrices(design, block, first))
-        rows += compared(fitted, means)
+    for block in matrices(fitted.answers.merged.designs["sensitive"], blocks):
+        rows += compared(fitted, ((name, fitted.mean(design=matrix)) for name, matrix in block))
     return tuple(rows)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from crimetrics.arrays import Floats
+from crimetrics.stats.logistic import logit
 from crimetrics.surveys.itemcount.likelihood import Likelihood
-from crimetrics.surveys.itemcount.terms import logit
 
 # Pairs of a prevalence (None for the difference in means) and of how many standard deviations higher
 # the control count is with the trait. The search adds the maxima of the models inside each model.

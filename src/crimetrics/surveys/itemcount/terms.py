@@ -1,22 +1,44 @@
 """Log-probabilities with their derivatives. Arrays hold one column per row of data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
+from crimetrics.stats.products import cross_products
 
 IMPOSSIBLE = -1e30
 """The log of zero, kept finite so that differences of logs stay defined."""
+_ONE = np.ones((1, 1))
 
 
-@dataclass(frozen=True)
-class Term:
+class Score(NamedTuple):
+    """Each row's score for a run of parameters, kept as two factors to spare the work on their product."""
+
+    first: int
+    """The place of the run's first parameter."""
+    slopes: Floats
+    """The derivative in each linear predictor, as a row."""
+    design: Floats | None = None
+    """The terms of each predictor. None if each is a single parameter."""
+
+    def total(self, weights: Floats) -> Floats:
+        if self.design is None:
+            return self.slopes @ weights
+        return ((self.slopes * weights) @ self.design.T).ravel()
+
+
+Information = Callable[[Floats], Floats]
+"""From the rows' weights to the weighted sum of their information."""
+Derived = tuple[list[Score], Information | None]
+"""The information is None where it is 0."""
+
+
+class Term(NamedTuple):
     log: Floats
     """Each row's log-probability."""
-    derive: Callable[[Floats], tuple[Floats, Floats]]
-    """From the rows' weights to each row's score, and the weighted sum of their information."""
+    derive: Callable[[], Derived]
 
 
 TermOf = Callable[[Floats], Term]
@@ -28,31 +50,40 @@ def bernoulli(
 ) -> Term:
     """A logistic regression's chance of what happened. Rows outside `among` have no such choice."""
     linear = coefficients @ design if design.ndim == 2 else np.tensordot(coefficients, design, 1)
-    normaliser = softplus(linear)
+    normaliser, chance = logistic(linear)
     log = -normaliser if happened is False else happened * linear - normaliser
 
-    def derive(weights: Floats) -> tuple[Floats, Floats]:
-        chance = exp(linear - normaliser)
+    def derive() -> Derived:
         residuals, variances = happened - chance, chance * (1 - chance)
         if among is not None:
             residuals, variances = residuals * among, variances * among
-        return design * residuals, squares(design, weights * variances)
+        return [Score(0, residuals[None], design)], lambda weights: cross_products(
+            design, weights * variances
+        )
 
     return Term(log if among is None else log * among, derive)
 
 
 def odds(design: Floats, coefficients: Floats) -> Term:
     """What turns `bernoulli`'s chance of no into that of yes, so that both can share its work."""
-    return Term(coefficients @ design, lambda _: (design, np.zeros((len(design), len(design)))))
+    return Term(coefficients @ design, lambda: ([Score(0, _ONE, design)], None))
 
 
-def tied(term: TermOf, targets: Ints, parameters: Floats) -> Term:
-    """A term whose own parameters are sums: each of those given is added to its target."""
-    inner = term(np.bincount(targets, parameters).astype(float))
+def tied(term: TermOf, targets: Ints, only_intercepts: bool, parameters: Floats) -> Term:
+    """A term whose own parameters are sums: each of those given is added to its target.
 
-    def derive(weights: Floats) -> tuple[Floats, Floats]:
-        scores, information = inner.derive(weights)
-        return scores[targets], information[targets][:, targets]
+    The term's own come first, and then sets of changes to all of them, or only to its intercepts.
+    """
+    own = np.bincount(targets, parameters).astype(float, copy=False)
+    inner = term(own)
+
+    def derive() -> Derived:
+        scores, information = inner.derive()
+        assert information is not None
+        changes = [Score(0, scores[0].slopes)] if only_intercepts else scores
+        firsts = range(len(own), len(targets), len(scores[0].slopes) if only_intercepts else len(own))
+        added = [Score(first + at, *factors) for first in firsts for at, *factors in changes]
+        return scores + added, lambda weights: information(weights)[targets][:, targets]
 
     return Term(inner.log, derive)
 
@@ -66,25 +97,20 @@ def stacked(*terms: Floats) -> Floats:
     return np.stack(np.broadcast_arrays(*terms))
 
 
-def softplus(logit: Floats) -> Floats:
-    """log(1 + exp(logit)), several times faster than `np.logaddexp`."""
-    return np.maximum(logit, 0) + np.log(1 + exp(-np.abs(logit)))
+def logistic(logit: Floats) -> tuple[Floats, Floats]:
+    """log(1 + exp(logit)), and its derivative, the chance. Like `exp`, that is never below 1e-87."""
+    odds = exp(logit)
+    total = 1 + odds
+    return np.maximum(np.log(total), logit), odds / total
 
 
 def exp(log: Floats) -> Floats:
     """Never below 1e-87: products of smaller numbers underflow, which processors handle very slowly."""
-    return np.exp(np.maximum(log, -200))
+    return np.exp(log.clip(-200, 200))
 
 
 def either(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """From the logs of two ways to the same answer: the log of their sum, and the second's share of it."""
-    total = np.maximum(first, second) + np.log(1 + exp(-np.abs(first - second)))
-    return total, exp(second - total)
-
-
-def squares(columns: Floats, weights: Floats) -> Floats:
-    return (columns * weights) @ columns.T
-
-
-def logit(share: Floats | float) -> Floats:
-    return np.log(share) - np.log1p(-share)
+    odds = exp(second - first)
+    total = 1 + odds
+    return np.maximum(first + np.log(total), second), odds / total

@@ -5,11 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from crimetrics.arrays import Bools, Floats, Ints
+from crimetrics.arrays import Bools, Floats, Ints, row_blocks
 from crimetrics.data.formula import Design
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import expit
 from crimetrics.stats.newton import maximize
+from crimetrics.stats.products import CACHE_CELLS, cross_products
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys.basis import orthonormalising
 
@@ -44,16 +45,19 @@ def linear_regression(
     x, size = _terms(sensitive), len(sensitive.names)
     # If the trait is saying no, everyone in the longer list's arm counts the item but for it.
     count, adds = (count - treated, -1.0 * treated) if reverse else (count, treated)
-    terms = np.vstack([x * adds, x if control is sensitive else _terms(control)])
-    basis = orthonormalising(terms.T, sampling.mass)
+    terms = _stacked(x, adds, x if control is sensitive else _terms(control), 1.0)
+    basis = orthonormalising(terms, sampling.mass)
     if basis is None:
         return _failed("linear", _TOO_SPARSE)
-    influence = (basis @ basis.T) @ terms
-    coefficients = influence @ (sampling.mass * count)
+    # In place, the terms become their influence on the coefficients.
+    influence, inverse, leverage = terms, basis @ basis.T, np.empty(len(count))
+    coefficients = basis @ (basis.T @ (terms @ (sampling.mass * count)))
     residuals = count - coefficients @ terms
+    for rows in _blocks(terms):
+        solved = inverse @ terms[:, rows]
+        leverage[rows], influence[:, rows] = np.einsum("ij,ij->j", solved, terms[:, rows]), solved
     if np.abs(residuals).max() < 1e-8:
         return _failed("linear", "it fits every count exactly, which leaves no sampling error")
-    leverage = np.einsum("ij,ij->j", influence, terms)
     unexplained = 1 - (leverage if sampling.weights is None else leverage * sampling.weights)
     if unexplained.min() < 1e-8:
         return _failed("linear", _TOO_SPARSE)
@@ -84,9 +88,12 @@ def two_step_regression(
         return _failed(method, second)
     # The first step's error carries over into the second step's outcome.
     carried = control_items * (x * (mass * treated * first.slope * second.slope)) @ z.T
-    own = second.influence - second.bread @ (-carried if reverse else carried) @ first.influence
+    cross = second.bread @ (carried if reverse else -carried) @ first.bread
+    bread = np.block([[second.bread, cross], [np.zeros(cross.T.shape), first.bread]])
+    influence = _stacked(x, second.score, z, first.score)
+    for rows in _blocks(influence):
+        influence[:, rows] = bread @ influence[:, rows]
     coefficients = np.concatenate([second.coefficients, first.coefficients])
-    influence = np.vstack([own, first.influence])
     return _fit(method, coefficients, influence, second.chance, second.slope, sensitive, control, sampling)
 
 
@@ -95,15 +102,27 @@ def _terms(design: Design) -> Floats:
     return np.ascontiguousarray(design.matrix.T)
 
 
+def _stacked(x: Floats, times_x: Floats | Bools, z: Floats, times_z: Floats | float) -> Floats:
+    both = np.empty((len(x) + len(z), x.shape[1]))
+    np.multiply(x, times_x, out=both[: len(x)])
+    np.multiply(z, times_z, out=both[len(x) :])
+    return both
+
+
+def _blocks(terms: Floats) -> list[slice]:
+    return row_blocks(terms[0], CACHE_CELLS // len(terms))
+
+
 @dataclass(frozen=True)
 class _Step:
-    """Predictions and influence values cover both arms."""
+    """Predictions and scores cover both arms."""
 
     coefficients: Floats
     chance: Floats
     slope: Floats
     bread: Floats
-    influence: Floats
+    score: Floats
+    """Each row's, for the intercept."""
 
 
 @dataclass(frozen=True)
@@ -119,32 +138,31 @@ class LogisticSquares:
         slope, residuals = chance * (1 - chance), self.outcome - chance
         pull = self.mass * residuals
         curvature = slope * (self.mass * slope - pull * (1 - 2 * chance))
-        information = (self.terms * curvature) @ self.terms.T
+        information = cross_products(self.terms, curvature)
         return -float(pull @ residuals) / 2, self.terms @ (pull * slope), information
 
 
 def _logistic_step(terms: Floats, outcome: Floats, mass: Floats, arm: Bools) -> _Step | str:
     rows = np.flatnonzero(arm)
     own, own_mass = terms.take(rows, axis=1), mass[rows]
-    basis = orthonormalising(own.T, own_mass)
+    basis = orthonormalising(own, own_mass)
     if basis is None or own_mass.sum() <= len(basis):
         return _TOO_SPARSE
     white = basis.T @ own
-    mean = np.clip(np.average(outcome[rows], weights=own_mass), 0.05, 0.95)
+    own_outcome = outcome[rows]
+    mean = min(max(own_mass @ own_outcome / own_mass.sum(), 0.05), 0.95)
     start = np.log(mean / (1 - mean)) * (white @ own_mass)
-    top = maximize(LogisticSquares(white, outcome[rows], own_mass), start, tolerance=1e-9, max_steps=40)
+    top = maximize(LogisticSquares(white, own_outcome, own_mass), start, tolerance=1e-9, max_steps=40)
     if not top.converged or np.abs(top.next_step @ white).max() > 0.1:
         return _AT_THE_EDGE
     coefficients = basis @ (top.parameters + top.next_step)
     chance = expit(coefficients @ terms)
     slope = chance * (1 - chance)
-    curvature = (white * (own_mass * slope[rows] ** 2)) @ white.T
+    curvature = cross_products(white, own_mass * slope[rows] ** 2)
     if np.linalg.eigvalsh(curvature)[0] < 1e-10:
         return _AT_THE_EDGE
     bread = basis @ np.linalg.solve(curvature, basis.T)
-    influence = bread @ terms
-    influence *= arm * slope * (outcome - chance)
-    return _Step(coefficients, chance, slope, bread, influence)
+    return _Step(coefficients, chance, slope, bread, arm * slope * (outcome - chance))
 
 
 def _fit(

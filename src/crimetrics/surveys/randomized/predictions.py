@@ -39,10 +39,10 @@ class TraitModel:
     def prevalence(self) -> Estimate:
         return self.share(self._mean(self.design.matrix))
 
-    def predict(self, block: list[Scenario]) -> Iterator[Prevalence]:
+    def predict(self, blocks: list[list[Scenario]]) -> Iterator[Prevalence]:
         """The mean chance if everyone had a scenario's values, and kept their others."""
-        each = matrices(self.design, block, slice(None))
-        return compared(self, ((name, self._mean(matrix)) for name, matrix in each))
+        for block in matrices(self.design, blocks):
+            yield from compared(self, ((name, self._mean(matrix)) for name, matrix in block))
 
     def share(self, mean: Mean) -> Estimate:
         """Fitted slopes push a rare trait's chances up, so the interval spans the logit and plain scales'."""

@@ -10,6 +10,7 @@ from crimetrics.errors import InputError
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import expit
 from crimetrics.stats.newton import maximize
+from crimetrics.stats.products import cross_products
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys.basis import orthonormalising
 from crimetrics.surveys.randomized.chances import Chances
@@ -57,7 +58,7 @@ class Likelihood:
         return prior, as_holder / chance, chance
 
     def _squares(self, curvature: Floats) -> Floats:
-        return (self.terms * (self.mass * curvature)) @ self.terms.T
+        return cross_products(self.terms, self.mass * curvature)
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def fit_regression(
     """`prevalence` is the estimate without covariates."""
     open_ends = tuple(end for end in prevalence.ci or () if end in (0, 1))
     shares = sampling.mass / sampling.mass.sum()
-    basis = orthonormalising(design.matrix, shares)
+    basis = orthonormalising(design.matrix.T, shares)
     if basis is None:
         raise InputError(
             "Some terms of --covariates nearly follow from the others, so their effects cannot be told "

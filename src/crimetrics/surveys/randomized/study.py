@@ -144,7 +144,7 @@ def run_study(dataset: Dataset, sampling: Sampling, settings: Settings) -> Rando
         p_values=regression.p_values,
         regression_n=sampling.take(modelled).n if has_terms else None,
         fitted_prevalence=model.prevalence() if model else None,
-        predictions=tuple(row for block in blocks for row in model.predict(block)) if model else (),
+        predictions=tuple(model.predict(blocks)) if model else (),
         by=by.name if by else None,
         by_group=groups,
         by_method=compare_methods(survey, parts),

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from crimetrics.arrays import Floats, Ints
+from crimetrics.stats.products import cross_products
 from crimetrics.surveys.itemcount.counts.binomial import Binomial
-from crimetrics.surveys.itemcount.terms import Term, exp, softplus, squares
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, exp, logistic
 
 
 class BetaBinomial(Binomial):
@@ -19,8 +20,8 @@ class BetaBinomial(Binomial):
     def term(self, parameters: Floats, design: Floats, count: Ints) -> Term:
         # One factor per item, as in Pólya's urn: differences of log-beta functions cancel near the binomial.
         linear, dispersion = parameters[:-1] @ design, np.exp(np.clip(parameters[-1], -200, 100))
-        normaliser = softplus(linear)
-        yes, no = exp(linear - normaliser), exp(-normaliser)
+        normaliser, yes = logistic(linear)
+        no = exp(-normaliser)
         draw = np.arange(self.items, dtype=float)
         drawn = draw.reshape(-1, *[1] * count.ndim)
         beyond = drawn - count
@@ -29,17 +30,23 @@ class BetaBinomial(Binomial):
         factors = np.where(is_yes, yes, no) + added
         growth = dispersion * draw / (1 + dispersion * draw)
 
-        def derive(weights: Floats) -> tuple[Floats, Floats]:
+        def derive() -> Derived:
             inverse = 1 / factors
             by_chance, by_spread = np.copysign(inverse, -0.5 - beyond) * (yes * no), added * inverse
             slope, spread = by_chance.sum(axis=0), by_spread.sum(axis=0)
-            scores = np.vstack([design * slope, spread - growth.sum()])
-            information = np.empty((self.size, self.size))
-            curvature = _dots(by_chance, by_chance) - slope * (no - yes)
-            information[:-1, :-1] = squares(design, weights * curvature)
-            information[-1, :-1] = information[:-1, -1] = design @ (weights * _dots(by_chance, by_spread))
-            information[-1, -1] = weights @ (_dots(by_spread, by_spread) - spread + growth @ (1 - growth))
-            return scores, information
+
+            def information(weights: Floats) -> Floats:
+                found = np.empty((self.size, self.size))
+                curvature = _dots(by_chance, by_chance) - slope * (no - yes)
+                found[:-1, :-1] = cross_products(design, weights * curvature)
+                found[-1, :-1] = found[:-1, -1] = design @ (weights * _dots(by_chance, by_spread))
+                found[-1, -1] = weights @ (_dots(by_spread, by_spread) - spread + growth @ (1 - growth))
+                return found
+
+            return [
+                Score(0, slope[None], design),
+                Score(self.width, spread[None] - growth.sum()),
+            ], information
 
         log = self.log_choices[count] + np.log(factors).sum(axis=0) - np.log1p(dispersion * draw).sum()
         return Term(log, derive)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from crimetrics.arrays import Floats, Ints
+from crimetrics.stats.logistic import logit
+from crimetrics.stats.products import cross_products
 from crimetrics.surveys.itemcount.counts.base import ControlCount
-from crimetrics.surveys.itemcount.terms import Term, exp, logit, softplus, squares
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, logistic
 
 
 class Binomial(ControlCount):
@@ -14,14 +16,15 @@ class Binomial(ControlCount):
 
     def term(self, parameters: Floats, design: Floats, count: Ints) -> Term:
         linear = parameters @ design
-        normaliser = softplus(linear)
+        normaliser, chance = logistic(linear)
 
-        def derive(weights: Floats) -> tuple[Floats, Floats]:
-            chance = exp(linear - normaliser)
-            variance = self.items * chance * (1 - chance)
-            return design * (count - self.items * chance), squares(design, weights * variance)
+        def information(weights: Floats) -> Floats:
+            return self.items * cross_products(design, weights * chance * (1 - chance))
 
-        return Term(self.log_choices[count] + count * linear - self.items * normaliser, derive)
+        def derive() -> Derived:
+            return [Score(0, (count - self.items * chance)[None], design)], information
+
+        return Term(self.log_choices.take(count) + count * linear - self.items * normaliser, derive)
 
     def start(self, shares: Floats) -> Floats:
         return self.intercepts[:, 0] * logit(shares @ np.linspace(0, 1, self.items + 1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.surveys.itemcount.counts.base import ControlCount
-from crimetrics.surveys.itemcount.terms import Term, exp
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, exp
 
 
 class Multinomial(ControlCount):
@@ -21,16 +21,18 @@ class Multinomial(ControlCount):
         linear -= linear.max(axis=0)
         odds = exp(linear)
         total = odds.sum(axis=0)
+        chances = odds[1:] / total
 
-        def derive(weights: Floats) -> tuple[Floats, Floats]:
-            chances, root = odds[1:] / total, np.sqrt(weights)
-            residuals = (count == np.arange(1, self.items + 1)[:, None]) - chances
-            weighted = design * root
+        def information(weights: Floats) -> Floats:
+            weighted = design * np.sqrt(weights)
             spread = (chances[:, None] * weighted).reshape(self.size, -1)
-            information = -(spread @ spread.T)
-            blocks, each = information.reshape((self.items, self.width) * 2), np.arange(self.items)
+            found = -(spread @ spread.T)
+            blocks, each = found.reshape((self.items, self.width) * 2), np.arange(self.items)
             blocks[each, :, each] += (spread @ weighted.T).reshape(self.items, self.width, self.width)
-            return (residuals[:, None] * design).reshape(self.size, -1), information
+            return found
+
+        def derive() -> Derived:
+            return [Score(0, (count == np.arange(1, self.items + 1)[:, None]) - chances, design)], information
 
         return Term(linear[count, np.arange(len(total))] - np.log(total), derive)
 

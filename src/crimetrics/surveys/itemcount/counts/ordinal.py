@@ -1,12 +1,14 @@
 """Cumulative logits: logit P(count ≥ k) has its own intercept for each k, and the same slopes."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from crimetrics.arrays import Floats, Ints
+from crimetrics.stats.products import cross_products
 from crimetrics.surveys.itemcount.counts.base import ControlCount
-from crimetrics.surveys.itemcount.terms import Term, exp, softplus, squares
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, logistic
 
 
 class Ordinal(ControlCount):
@@ -21,32 +23,44 @@ class Ordinal(ControlCount):
     def term(self, parameters: Floats, design: Floats, count: Ints) -> Term:
         # A count's chance is expit(upper) · expit(−lower) · opening, which cannot cancel.
         linear, free = parameters[: self.width] @ design, parameters[self.width :]
-        gaps = softplus(free)
-        cuts = np.concatenate([[-np.inf, 0], np.cumsum(gaps), [np.inf]])
-        upper, lower = linear - cuts[:-1][count], linear - cuts[1:][count]
-        log_reaches, log_stops = -softplus(-upper), -softplus(lower)
         # With these gaps, the opening 1 − exp(−gap) is expit(free), and so is the gap's derivative.
-        log_opening = np.concatenate([[0], -softplus(-free), [0]])
+        gaps, opening = logistic(free)
+        cuts = np.concatenate([[-np.inf, 0], np.cumsum(gaps), [np.inf]])
+        less_upper, short = logistic(cuts[:-1].take(count) - linear)
+        less_lower, past = logistic(linear - cuts[1:].take(count))
+        log_opening = np.concatenate([[0], free - gaps, [0]])
 
-        def derive(weights: Floats) -> tuple[Floats, Floats]:
-            opening, short, past = exp(log_opening[1:-1]), 1 - exp(log_reaches), 1 - exp(log_stops)
+        def derive() -> Derived:
             # The derivatives of `upper` and `lower` in the free parameters, with a column for each count.
-            below = np.triu(np.ones((self.extras, self.items + 1)), 1) * -opening[:, None]
-            own = np.eye(self.extras, self.items + 1, 1)
-            above = below * (1 - own)
+            above, below = self._passed * -opening[:, None]
             marks = (count == np.arange(self.items + 1)[:, None]).astype(float)
-            through_cuts = above @ (marks * short) - below @ (marks * past)
-            scores = np.vstack([design * (short - past), through_cuts + marks[1:-1] * (1 - opening)[:, None]])
+            through_cuts = above.take(count, axis=1) * short - below.take(count, axis=1) * past
+            by_gap = through_cuts + marks[1:-1] * (1 - opening)[:, None]
 
-            curvature_upper, curvature_lower = weights * short * (1 - short), weights * past * (1 - past)
-            by_upper, by_lower = marks @ (design * curvature_upper).T, marks @ (design * curvature_lower).T
-            cross = above @ by_upper + below @ by_lower
-            shape = squares(above, marks @ curvature_upper) + squares(below, marks @ curvature_lower)
-            shape += np.diag((1 - opening) * ((opening * (marks[1:-1] @ weights)) - through_cuts @ weights))
-            top = np.hstack([squares(design, curvature_upper + curvature_lower), cross.T])
-            return scores, np.vstack([top, np.hstack([cross, shape])])
+            def information(weights: Floats) -> Floats:
+                at_upper, at_lower = weights * short * (1 - short), weights * past * (1 - past)
+                by_upper, by_lower = marks @ (design * at_upper).T, marks @ (design * at_lower).T
+                slopes, shape = slice(self.width), slice(self.width, None)
+                found = np.empty((self.size, self.size))
+                found[slopes, slopes] = cross_products(design, at_upper + at_lower)
+                found[shape, slopes] = above @ by_upper + below @ by_lower
+                found[slopes, shape] = found[shape, slopes].T
+                # The design's first term is the intercept, so these first columns are plain totals.
+                found[shape, shape] = (
+                    cross_products(above, by_upper[:, 0])
+                    + cross_products(below, by_lower[:, 0])
+                    + np.diag((1 - opening) * (opening * (marks[1:-1] @ weights) - through_cuts @ weights))
+                )
+                return found
 
-        return Term(log_reaches + log_stops + log_opening[count], derive)
+            return [Score(0, (short - past)[None], design), Score(self.width, by_gap)], information
+
+        return Term(log_opening.take(count) - less_upper - less_lower, derive)
+
+    @cached_property
+    def _passed(self) -> Floats:
+        """Whether each gap lies before each count's upper cut, and before its lower one."""
+        return np.array([np.triu(np.ones((self.extras, self.items + 1)), first) for first in (2, 1)])
 
     def start(self, shares: Floats) -> Floats:
         intercepts = np.log(np.cumsum(shares[::-1])[::-1][1:] / np.cumsum(shares)[:-1])
@@ -60,8 +74,8 @@ class Ordinal(ControlCount):
 
     def reported(self, parameters: Floats, unscale: Floats) -> tuple[Floats, Floats]:
         values, jacobian = super().reported(parameters, unscale)
-        free = parameters[self.width :]
-        values[self.width :] = values[0] - np.cumsum(softplus(free))
+        gaps, opening = logistic(parameters[self.width :])
+        values[self.width :] = values[0] - np.cumsum(gaps)
         jacobian[self.width :] = jacobian[0]
-        jacobian[self.width :, self.width :] = -np.tri(self.extras) * exp(-softplus(-free))
+        jacobian[self.width :, self.width :] = -np.tri(self.extras) * opening
         return values, jacobian

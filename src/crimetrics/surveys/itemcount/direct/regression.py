@@ -1,6 +1,6 @@
 """The list's prevalence less the direct question's, by covariate (Blair and Imai, 2012)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,11 +13,11 @@ from crimetrics.data.roles import as_ids
 from crimetrics.errors import InputError
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import expit, fit_logistic
+from crimetrics.stats.products import cross_products
 from crimetrics.surveys.disclosure import in_small_category
 from crimetrics.surveys.itemcount.direct.gaps import UNKNOWN, Gap
 from crimetrics.surveys.itemcount.direct.reading import Asked
 from crimetrics.surveys.itemcount.fitted import Fitted
-from crimetrics.surveys.itemcount.terms import squares
 from crimetrics.surveys.predictions import Mean
 from crimetrics.surveys.scenarios import Scenario, matrices
 from crimetrics.surveys.tally import Tested
@@ -45,7 +45,7 @@ class DirectRegression:
     @cached_property
     def influence(self) -> Floats:
         chance, terms = expit(self.design.matrix @ self.values), self.design.matrix.T
-        information = squares(terms, self.asked.sampling.mass * chance * (1 - chance))
+        information = cross_products(terms, self.asked.sampling.mass * chance * (1 - chance))
         return np.linalg.solve(information, terms * (self.asked.admits - chance)).T
 
     def coefficients(self) -> dict[str, Estimate]:
@@ -74,15 +74,15 @@ def _hiding_the_others(asked: Asked, usable: Bools) -> Bools:
 
 
 def by_covariate(
-    asked: Asked, fitted: Fitted, direct: DirectRegression, blocks: Sequence[list[Scenario]]
+    asked: Asked, fitted: Fitted, direct: DirectRegression, blocks: list[list[Scenario]]
 ) -> Iterator[Gap]:
     """Each regression's mean over its own people, and then both over the list's people at each value."""
     answers, both = fitted.answers, _Both(asked, fitted, direct)
     yield both.overall()
-    as_asked = replace(answers.sensitive, spec=direct.design.spec)
-    for block in blocks:
+    design, spec = answers.merged.designs["sensitive"], direct.design.spec
+    as_asked = Design(spec.matrix(design.values), spec, design.values)
+    for own, theirs in zip(matrices(design, blocks), matrices(as_asked, blocks), strict=True):
         first = None
-        own, theirs = (matrices(each, block, answers.merged.first) for each in (answers.sensitive, as_asked))
         for (label, terms), (_, direct_terms) in zip(own, theirs, strict=True):
             listed, admitted = fitted.mean(design=terms), both.admitted(direct_terms)
             row = both.row(label, listed, admitted)

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 
 from crimetrics.arrays import Floats
+from crimetrics.stats.logistic import logit
 from crimetrics.surveys.itemcount.parts.base import Event, Factor, Part, Reported, State
 from crimetrics.surveys.itemcount.patterns import Patterns
-from crimetrics.surveys.itemcount.terms import bernoulli, logit, odds, possible
+from crimetrics.surveys.itemcount.terms import bernoulli, odds, possible
 
 START = 0.02
 

@@ -65,10 +65,12 @@ class Control(Part):
                 layer = min(state.trait + state.denies, self.layers)
                 alike.setdefault((state.trait, state.lies, layer), []).append(state)
         for (_, _, layer), sharing in alike.items():
-            count = np.clip(sharing[0].control_count(rows), 0, rows.items)
+            count = sharing[0].control_count(rows).clip(0, rows.items)
             term: TermOf = partial(self.distribution.term, design=rows.designs["control"], count=count)
             targets = self._targets(layer)
-            yield Factor(sharing, partial(tied, term, targets) if layer else term, slice(0, len(targets)))
+            if layer:
+                term = partial(tied, term, targets, self.model.dependence == "shift")
+            yield Factor(sharing, term, slice(0, len(targets)))
 
     def split(self, parameters: Floats) -> list[Floats]:
         """The distribution's parameters for people without the trait, with it, and who deny it."""

@@ -7,9 +7,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats
+from crimetrics.stats.logistic import logit
+from crimetrics.stats.products import cross_products
 from crimetrics.surveys.itemcount.parts.base import Event, Factor, Part, Reported, State
 from crimetrics.surveys.itemcount.patterns import Patterns
-from crimetrics.surveys.itemcount.terms import bernoulli, logit, possible, squares
+from crimetrics.surveys.itemcount.terms import bernoulli, possible
 
 INTERCEPT_SCALE, SLOPE_SCALE = 10.0, 2.5
 """Of the Cauchy priors of Gelman, Jakulin, Pittau and Su (2008)."""
@@ -67,7 +69,7 @@ class Liars(Part):
         return (
             -float(np.log(height).sum()),
             gradient,
-            squares(self._in_scales.T, 2 * (2 - height) / height**2),
+            cross_products(self._in_scales.T, 2 * (2 - height) / height**2),
         )
 
     def start(self) -> Floats:

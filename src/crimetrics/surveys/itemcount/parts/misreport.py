@@ -38,7 +38,7 @@ class Misreport(Part):
         return 0.0 if rows.admits is None else possible(rows.admits == (state.trait and not state.denies))
 
     def factors(self, states: Sequence[State], rows: Patterns) -> Iterator[Factor]:
-        design = np.vstack([rows.designs["misreport"], rows.treated])
+        design = np.vstack([rows.designs["misreport"], np.broadcast_to(rows.treated, len(rows))])
         yield Factor(
             [state for state in states if state.trait], partial(bernoulli, design, False), self.whole
         )

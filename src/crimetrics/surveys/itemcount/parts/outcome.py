@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 
 from crimetrics.arrays import Floats
+from crimetrics.stats.logistic import logit
+from crimetrics.stats.products import cross_products
 from crimetrics.surveys.itemcount.parts.base import Event, Factor, Part, Reported, State
 from crimetrics.surveys.itemcount.parts.trait import COUNT_TERM
 from crimetrics.surveys.itemcount.patterns import Patterns
-from crimetrics.surveys.itemcount.terms import Term, bernoulli, logit, squares
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, bernoulli
 
 TRAIT_TERM = "trait"
 SPREAD_TERM = "(residual SD)"
@@ -99,12 +101,16 @@ def _normal(design: Floats, standardised: Floats, unit: float, parameters: Float
     precision = math.exp(-log_spread)
     residuals = (standardised - parameters[1:] @ design) * precision
 
-    def derive(weights: Floats) -> tuple[Floats, Floats]:
-        scores = np.vstack([residuals**2 - 1, design * (residuals * precision)])
-        information = np.empty((len(scores), len(scores)))
-        information[1:, 1:] = squares(design, weights * precision**2)
-        information[0] = information[:, 0] = 2 * scores @ weights
-        information[0, 0] += 2 * weights.sum()
+    def derive() -> Derived:
+        scores = [Score(0, residuals[None] ** 2 - 1), Score(1, residuals[None] * precision, design)]
+
+        def information(weights: Floats) -> Floats:
+            found = np.empty((len(parameters), len(parameters)))
+            found[1:, 1:] = cross_products(design, weights * precision**2)
+            found[0] = found[:, 0] = 2 * np.concatenate([each.total(weights) for each in scores])
+            found[0, 0] += 2 * weights.sum()
+            return found
+
         return scores, information
 
     return Term(-(residuals**2) / 2 - log_spread - math.log(unit * math.sqrt(2 * math.pi)), derive)
