@@ -200,3 +200,8 @@ def test_a_real_birthday_on_day_zero_passes(column, size):
 def test_a_wrong_century_is_named(column):
     with pytest.raises(InputError, match=r"row 51 .*1918.*Correct the year"):
         as_dates(column([*spread("2015-01-01", 900, 50), "1918-03-04"]))
+
+
+@pytest.mark.parametrize("cells", [[None] * 3, pd.to_datetime([None] * 3)])
+def test_a_column_with_no_date_at_all_is_read(column, cells):
+    assert np.isnat(as_dates(column(cells))).tolist() == [True] * 3

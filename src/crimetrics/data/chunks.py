@@ -12,10 +12,9 @@ from crimetrics.data.column import Column
 from crimetrics.data.derived.parsing import definitions
 from crimetrics.data.loading import load
 from crimetrics.data.missing import MissingCodes, MissingSpec
-from crimetrics.data.names import Header
 from crimetrics.data.numerals import DecimalMark
-from crimetrics.data.sources.opening import open_table
-from crimetrics.data.sources.table import no_rows
+from crimetrics.data.sources.opening import open_for
+from crimetrics.data.sources.table import Table, no_rows
 from crimetrics.data.text import caseless
 
 
@@ -42,23 +41,24 @@ def read_chunks(
     *,
     missing: MissingSpec = None,
     option: str = "data",
+    table: Table | None = None,
     **deriving: Any,
 ) -> Iterator[Chunk]:
     """The rows in file order. A text file of any length takes the memory of one chunk.
 
     `deriving` holds `load`'s options for derived columns. Those are made from all rows at once.
+    `table` is `data`, if it is open already.
     """
     made: dict[str, Column] = {}
     if names := [name for name, _ in definitions(deriving.get("derive"))]:
-        dataset = load(data, {option: names}, sheet=sheet, encoding=encoding, missing=missing, **deriving)
+        dataset = load(
+            data, {option: names}, sheet=sheet, encoding=encoding, missing=missing, table=table, **deriving
+        )
         by_name = {caseless(column.name): column for column in dataset.many(option)}
         made = {name: by_name[caseless(name)] for name in needed_columns if caseless(name) in by_name}
         needed_columns = [name for name in needed_columns if name not in made]
 
-    def fit(header: Header) -> float:
-        return sum(name in header for name in needed_columns) / max(len(needed_columns), 1)
-
-    table = open_table(data, fit, sheet, encoding)
+    table = table or open_for(data, needed_columns, sheet, encoding)
     names = list(table.header.names)
     needed = {name: table.header.find(name, option) for name in needed_columns}
     codes = MissingCodes.parse(missing, table.header)

@@ -48,10 +48,7 @@ class Sample:
         return dict(self.titles).get(column, column)
 
     def duration(self, time: float, column: str = "time") -> str:
-        """Where the unit is not known, the column of times stands in for it, as in "fu = 730"."""
-        if self.time_unit is None and (title := self.title(column)).lower() != "time":
-            return f"{title} = {time:g}"
-        return duration(time, self.time_unit)
+        return duration(time, self.time_unit, self.title(column))
 
     @property
     def methods(self) -> list[str]:
@@ -67,10 +64,10 @@ class Sample:
         return [text]
 
 
-def duration(time: float, unit: str | None) -> str:
-    """Such as "730 days", or "time 730" where the unit is not known."""
+def duration(time: float, unit: str | None, column: str = "time") -> str:
+    """Such as "730 days". Where the unit is not known, the column of times stands in for it: "fu = 730"."""
     if unit is None:
-        return f"time {time:g}"
+        return f"time {time:g}" if column.lower() == "time" else f"{column} = {time:g}"
     return f"{time:g} {unit.removesuffix('s') if time == 1 else unit}"
 
 

@@ -70,7 +70,7 @@ def as_dates(columns: Column | Sequence[Column], order: str | None = None) -> Da
         return as_dates([columns], order)[0]
     orders = _orders(order)
     days = [_days(column) for column in columns]
-    readings = [{name: _read(texts, name) for name in orders} for texts in days]
+    readings = [_readings(texts, orders) for texts in days]
     for column, texts, reading in zip(columns, days, readings, strict=True):
         _refuse_unreadable(column, texts, reading)
     chosen = _settled_order(columns, readings, orders)
@@ -140,23 +140,30 @@ def _orders(order: str | None) -> list[str]:
 
 def _days(column: Column) -> pd.Index:
     """Each distinct value as text, without its time."""
-    texts = column.texts.str.lower().str.replace(_TIME.pattern, "", regex=True).to_numpy(object)
+    texts = column.texts.str.lower().str.replace(_TIME.pattern, "", regex=True).to_numpy(object, copy=True)
     numeric = ~np.isnan(column.numbers)
     texts[numeric] = [number_text(number) for number in column.numbers[numeric]]
     return pd.Index(texts, dtype="str")
 
 
-def _read(texts: pd.Index, order: str) -> Dates:
-    """Each text's date. Times are dropped first, which leaves few distinct texts to parse."""
+def _readings(texts: pd.Index, orders: Sequence[str]) -> dict[str, Dates]:
+    """Each text's date, in each order. Times were dropped first, which leaves few distinct texts to parse."""
     index, days = pd.factorize(texts)
-    dates = _iso_dates(days)
-    dates[np.isnat(dates)] = [parse_date(day, order) for day in days[np.isnat(dates)]]
+    iso = _iso_dates(days)
+    return {order: _read(days, iso, order)[index] for order in orders}
+
+
+def _read(days: pd.Index, iso: Dates, order: str) -> Dates:
+    dates, rest = iso.copy(), np.isnat(iso)
+    if not rest.any():
+        return dates
+    dates[rest] = [parse_date(day, order) for day in days[rest]]
     if len(known := np.sort(dates[~np.isnat(dates)])):
         # Among releases of recent years, 05/03/31 is still to come.
         middle = known[len(known) // 2].item().year
-        for at in np.flatnonzero(dates < np.datetime64(str(middle - 74))):
+        for at in np.flatnonzero(rest & (dates < np.datetime64(str(middle - 74)))):
             dates[at] = parse_date(days[int(at)], order, middle + 25)
-    return dates[index]
+    return dates
 
 
 def _iso_dates(texts: pd.Index) -> Dates:

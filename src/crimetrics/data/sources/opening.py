@@ -1,6 +1,7 @@
 """Choosing the reader for a file or a data frame."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,15 @@ def open_table(
     table = _open_file(path, fit, sheet, encoding) if path else _open_frame(data)
     limits.check_width(table.source, len(table.header.names))
     return table
+
+
+def open_for(
+    data: Any, names: Collection[str], sheet: str | int | None = None, encoding: str | None = None
+) -> Table:
+    """The table whose header has the most of these columns."""
+    return open_table(
+        data, lambda header: sum(name in header for name in names) / max(len(names), 1), sheet, encoding
+    )
 
 
 def _open_frame(data: Any) -> Table:
