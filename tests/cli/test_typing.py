@@ -1,6 +1,7 @@
 """What is typed in an option, and what is printed to be typed."""
 
 import io
+import re
 import sys
 from typing import Annotated
 
@@ -103,9 +104,25 @@ def test_redirected_output_keeps_its_rules_and_signs(monkeypatch):
 
 def test_help_leads_each_kind_of_user_to_their_commands(cli):
     # An old Windows console gets square corners.
-    _, checklists, cohorts, *_ = cli("--help").out.replace("┌", "╭").split("╭")
-    assert ("weigh " in checklists, "compare " in cohorts, "compare " in checklists) == (True, True, False)
+    panels = cli("--help").out.replace("┌", "╭").split("╭")[1:5]
+    assert [re.findall(r"^│ (\w+)", panel, re.MULTILINE) for panel in panels] == [
+        ["weigh", "validate", "reliability", "regress"],
+        ["history", "followup", "compare", "validate"],
+        ["itemcount", "randomized", "plan"],
+        ["score", "sheet", "update"],
+    ]
 
 
 def test_a_list_of_numbers_may_repeat_one(cli):
     assert "beta(2, 2)" in cli("plan", "validate", "--beta", "2,2").out
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("randomized a.csv --answer a --design warner --p 0.8 --truth-yes 1", "--truth-yes needs --truth"),
+        ("itemcount a.csv --count a --treat b --control-items 4 --liar-prior none", "needs --liars"),
+    ],
+)
+def test_an_option_that_would_have_no_effect_is_refused(cli, words, message):
+    assert message in cli(*words.split()).err

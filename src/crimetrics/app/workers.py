@@ -13,6 +13,7 @@ from typing import Any
 from crimetrics import progress
 from crimetrics.app import folder
 from crimetrics.app.family import end_family, found_family
+from crimetrics.commands.garbage import collect_garbage_rarely
 from crimetrics.errors import InputError
 
 # Loaded while the user is still choosing.
@@ -81,6 +82,7 @@ class Workers:
 
 def _work(pipe: Connection, workspace: Path) -> None:
     found_family()
+    collect_garbage_rarely()
     # Libraries' warnings could quote the data, and would only alarm. A traceback goes to the page.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     watch = threading.Thread(target=_clear_up_after_server, args=[workspace])

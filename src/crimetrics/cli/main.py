@@ -1,7 +1,6 @@
 """The `crimetrics` program."""
 
 import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,12 +12,11 @@ from crimetrics.cli.app import app as local_app
 from crimetrics.cli.console import use_stand_ins
 from crimetrics.cli.flags import as_subcommand
 from crimetrics.commands import catalog
+from crimetrics.commands.garbage import collect_garbage_rarely
 from crimetrics.commands.shown import AUDIENCES
 from crimetrics.errors import InputError
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
-GARBAGE_THRESHOLD = 1_000_000
-"""More objects than importing the numerical libraries makes."""
 
 
 def build(only: str = "") -> App:
@@ -66,7 +64,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(GARBAGE_THRESHOLD)
+    collect_garbage_rarely()
     use_stand_ins()
     code = None
 

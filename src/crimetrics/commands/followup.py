@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from crimetrics.records.result import FollowUp
 
 FORM = {
-    "to": Shown("Save as"),
     "release": Shown("Release date", of=EITHER),
     "offence": Shown("Offence date"),
     "until": Shown("Records complete until"),

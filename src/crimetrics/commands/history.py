@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 FORM = {
     "data": Shown("Offence records"),
-    "to": Shown("Save as"),
     "id": Shown("Person identifier"),
     "offence": Shown("Offence date"),
     "at": Shown("Index date", or_column=True, of=EITHER),
@@ -47,7 +46,7 @@ def history(
     overwrite: Overwrite = False,
     **reading: Unpack[Linking],
 ) -> "History":
-    """Build predictors from offence records: priors, age, and the length and density of a career.
+    """Turn offence records into predictors: priors, age, and the length and density of a career.
 
     Gives a row for each person, with 0 priors if need be, from only what is dated before their index date.
     It needs no outcome, so it also prepares new people for `score`.

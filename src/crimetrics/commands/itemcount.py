@@ -20,8 +20,7 @@ from crimetrics.commands.options import (
     Weights,
 )
 from crimetrics.commands.shown import Shown
-from crimetrics.commands.survey_options import At, Cluster, Freq, Strata
-from crimetrics.data.text import flag
+from crimetrics.commands.survey_options import At, Cluster, Freq, Strata, refuse_without
 from crimetrics.errors import InputError
 
 if TYPE_CHECKING:
@@ -154,10 +153,11 @@ def itemcount(
     from crimetrics.surveys.itemcount.study import study
     from crimetrics.surveys.loading import load_survey
 
-    _refuse_without("direct", direct, direct_yes=direct_yes)
-    _refuse_without("second_count", second_count, second_control_items=second_control_items)
-    _refuse_without("liars", liars, liar_covariates=liar_covariates)
-    _refuse_without("predicts", predicts, event=event, outcome_covariates=outcome_covariates)
+    refuse_without("direct", direct, direct_yes=direct_yes)
+    refuse_without("second_count", second_count, second_control_items=second_control_items)
+    other_prior = None if liar_prior == "weak" else liar_prior
+    refuse_without("liars", liars, liar_covariates=liar_covariates, liar_prior=other_prior)
+    refuse_without("predicts", predicts, event=event, outcome_covariates=outcome_covariates)
     target: dict[str, Any] = {"overwrite": overwrite, "inputs": [path_of(data)], "option": "predictions"}
     if predictions is not None:
         check_rows_target(str(predictions), **target)
@@ -215,12 +215,6 @@ def itemcount(
         written = write_rows(prediction_rows(answers.dataset, fits), str(predictions), **target)
         result = replace(result, notes=(*result.notes, *written))
     return result
-
-
-def _refuse_without(needed: str, given: object, **dependent: object) -> None:
-    for option, value in dependent.items():
-        if value is not None and given is None:
-            raise InputError(f"{flag(option)} needs {flag(needed)}.", needed)
 
 
 @contextmanager

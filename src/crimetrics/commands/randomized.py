@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from crimetrics.commands.command import command
 from crimetrics.commands.options import Ask, By, Column, Data, Event, Formula, Id, Selecting, Value, Weights
 from crimetrics.commands.shown import Shown
-from crimetrics.commands.survey_options import DESIGN_LABELS, At, Cluster, Freq, P, Strata, chances
+from crimetrics.commands.survey_options import (
+    DESIGN_LABELS,
+    At,
+    Cluster,
+    Freq,
+    P,
+    Strata,
+    chances,
+    refuse_without,
+)
 from crimetrics.errors import InputError
 from crimetrics.surveys.randomized.device import DESIGNS
 
@@ -84,6 +93,7 @@ def randomized(
     from crimetrics.surveys.loading import load_survey
     from crimetrics.surveys.randomized.study import Settings, run_study
 
+    refuse_without("truth", truth, truth_yes=truth_yes)
     typed = {"p": p, "forced_yes": forced_yes, "unrelated_rate": unrelated_rate}
     columns, known = _named_columns(typed), design.strip().lower()
     constants = chances(**{option: value for option, value in typed.items() if option not in columns})

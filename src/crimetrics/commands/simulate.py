@@ -23,7 +23,6 @@ KINDS = {
     "list": "A list experiment",
 }
 FORM = {
-    "to": Shown("Save as"),
     "kind": Shown(choices=KINDS),
     "people": Shown("Save the people as", needed=True, when={"kind": ("records",)}),
 }

@@ -88,6 +88,13 @@ UnrelatedRate = Annotated[
 ]
 
 
+def refuse_without(needed: str, given: object, **dependent: object) -> None:
+    """Refuse the `dependent` options that have a value, unless the option `needed` was `given` too."""
+    for option, value in dependent.items():
+        if value is not None and given is None:
+            raise InputError(f"{flag(option)} needs {flag(needed)}.", needed)
+
+
 def chance(value: str | float, option: str) -> float:
     """A probability typed as 0.25, 0,25, 1/4 or 25%."""
     if 0 <= (number := typed_number(value, option, lambda number: number <= 1)) <= 1:
