@@ -48,6 +48,14 @@ def test_the_design_spans_what_formulaics_does(formula):
     assert np.linalg.matrix_rank(np.hstack([ours, theirs])) == np.linalg.matrix_rank(ours) == ours.shape[1]
 
 
+def test_a_plain_sum_has_the_terms_that_formulaic_finds():
+    assert design("site + age+sex + age").spec == design("1 + site + age+sex + age").spec
+
+
+def test_a_year_and_its_square_are_not_redundant():
+    assert design("I(age + 1980) + I((age + 1980)^2)").matrix.shape == (80, 3)
+
+
 def test_names_and_values():
     found = design("~ SEX*Age", FRAME.astype({"sex": "string"}))
     male = FRAME.sex == "male"
@@ -111,7 +119,9 @@ def test_nothing_else_runs(tmp_path, formula):
         ("log(priors)", r"row \d+ \(0\).*log1p"),
         ("log(site)", "not a finite number"),
         ("age + I(2*age)", "follows from the terms before"),
+        ("I(age + 9000) + I(age + 9000 + wave/20) + wave", '"wave" is constant or follows'),
         ("*".join(f"v{number}" for number in range(40)), "more than 200 terms"),
+        ("+".join(f"v{number}" for number in range(201)), "more than 200 terms"),
         ("(age + sex + site + wave)^99", "more than 200 terms"),
         ("C(age):C(priors):site", "more than 500 coefficients"),
     ],

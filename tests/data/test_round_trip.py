@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from crimetrics.data.chunks import read_chunks
 from crimetrics.data.loading import load
+from crimetrics.data.roles import as_numbers
 from crimetrics.data.roles.categories import as_ids
 from crimetrics.data.roles.dates import as_dates
 from crimetrics.data.writing import write_rows
@@ -172,11 +173,15 @@ def test_decimal_commas_and_codes_keep_their_meaning(suffix, write, tmp_path):
 
 
 @each_format
-def test_numbers_that_the_input_leaves_open_stay_open(suffix, write, tmp_path):
-    source = write("pay;share\n1.234;0,5\n2.500;1,5\n")
-    assert not columns(source)["pay"].is_numeric
-    assert "left open" in copy(source, tmp_path / f"out{suffix}")[0]
-    assert not columns(tmp_path / f"out{suffix}")["pay"].is_numeric
+def test_numbers_that_the_input_leaves_open_stay_open_and_keep_their_mark(suffix, write, tmp_path):
+    source, target = write("pay;share\n1.234;0,5\n-2.500;1,5\n950;2\n"), tmp_path / f"out{suffix}"
+    assert "left open" in copy(source, target)[0]
+    copy(target, tmp_path / "again.csv")
+    for path in (source, target, tmp_path / "again.csv"):
+        pay = columns(path)["pay"]
+        assert pay.cells() == ["1.234", "-2.500", "950"]
+        with pytest.raises(InputError, match="the mark is ambiguous"):
+            as_numbers(pay)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES[2:])
@@ -230,6 +235,11 @@ def test_a_long_label_is_cut_with_a_note_and_long_value_labels_stay_apart(suffix
 )
 def test_stray_brackets_stay_text(cells):
     assert columns(pd.DataFrame({"x": cells}))["x"].cells() == cells
+
+
+def test_a_guarded_number_is_still_a_number(tmp_path):
+    write_rows(pd.DataFrame({"x": ["-12 500", "7"], "y": 1}), tmp_path / "out.csv", overwrite=False)
+    assert columns(tmp_path / "out.csv")["x"].numbers.tolist() == [-12_500, 7]
 
 
 def test_a_guarded_name_is_found_again(tmp_path):

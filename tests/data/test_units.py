@@ -105,6 +105,19 @@ def test_a_few_repeaters_are_found():
     assert question(pd.concat([frame, frame.head(8).assign(y=0)]), COMPARE) == about("Prison number")
 
 
+@pytest.mark.parametrize("times", [2, 3, 4])
+def test_rows_that_are_all_repeated_are_found_without_a_key(times):
+    frame = pd.concat([people(200)[["total", "y"]]] * times).sample(frac=1, random_state=0)
+    assert question(frame, VALIDATE) == [("id", "none")]
+    assert question(frame, VALIDATE | {"id": "none"}) is None
+
+
+def test_rows_rebuilt_from_published_counts_are_no_copies():
+    counts = people(3000).groupby(["total", "y"]).size()
+    for published in (counts, counts // 5 * 5, 2 * counts.head(12)):
+        assert question(counts.index[: len(published)].repeat(published).to_frame(False), VALIDATE) is None
+
+
 def test_waves_far_apart_in_a_long_wide_file_are_found_in_an_excerpt(monkeypatch):
     monkeypatch.setattr(excerpt, "FEWEST_ROWS", 100)
     monkeypatch.setattr(excerpt, "MOST_OTHER_COLUMNS", 12)

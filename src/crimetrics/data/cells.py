@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.data.column import Column, no_texts
-from crimetrics.data.marks import unguarded, with_marks_read
+from crimetrics.data.marks import LEFT_OPEN, unguarded_text, with_marks_read
 from crimetrics.data.numerals import DecimalMark, matches, parse_numbers
 from crimetrics.data.round_off import without_round_off
 from crimetrics.data.sources.table import Table
@@ -138,7 +138,7 @@ def _read(distinct: pd.Index, mark: DecimalMark) -> tuple[Floats, pd.Index]:
     if distinct.dtype.kind == "m":
         distinct = pd.Index(distinct.to_numpy("timedelta64[us]") / _DAY)
     if distinct.dtype.kind == "f" or (distinct.dtype.kind in "iu" and _fit_floats(distinct)):
-        return _widen(distinct), no_texts(len(distinct))
+        return as_doubles(distinct), no_texts(len(distinct))
     stored = np.full(len(distinct), np.nan)
     if isinstance(distinct, pd.DatetimeIndex):
         seconds = distinct.tz_localize(None).to_numpy().astype("datetime64[s]")
@@ -147,18 +147,21 @@ def _read(distinct: pd.Index, mark: DecimalMark) -> tuple[Floats, pd.Index]:
         distinct = pd.Index([_in_days(cell) for cell in distinct], dtype=object)
         stored[:] = [float(cell) if _is_number(cell) else np.nan for cell in distinct]
         distinct = pd.Index(["" if _is_number(cell) else cell_text(cell) for cell in distinct], dtype="str")
-    texts = unguarded(distinct.astype("str")).str.strip(_PADDING)
-    return np.where(np.isnan(stored), parse_numbers(texts, mark), stored), texts
+    texts, left_open = distinct.astype("str"), np.zeros(len(distinct), dtype=bool)
+    if texts.str.startswith("'").any():
+        texts, left_open = texts.map(unguarded_text), matches(texts, LEFT_OPEN)
+    texts = texts.str.strip(_PADDING)
+    return np.where(np.isnan(stored) & ~left_open, parse_numbers(texts, mark), stored), texts
 
 
 def _in_days(cell: object) -> object:
     return pd.Timedelta(cell) / _DAY if isinstance(cell, _Duration) else cell
 
 
-def _widen(numbers: pd.Index) -> Floats:
+def as_doubles(numbers: pd.Index | pd.Series) -> Floats:
     if str(numbers.dtype).lower() in ("float32", "float[pyarrow]"):
         # Widened directly, a single-precision 0.7 would fall below a cut-off of 0.7.
-        return numbers.to_numpy(np.float32).astype(str).astype(float)
+        return numbers.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float)
     return numbers.to_numpy(float, na_value=np.nan)
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.data.numerals import NUMBER_LIKE, matches, parse_number
-from crimetrics.data.text import caseless, number_text, quoted, tidy, value_text
+from crimetrics.data.text import caseless, flag, listed, number_text, quoted, tidy, value_text
 from crimetrics.errors import Fix, InputError
 
 # A number would lose these texts' leading zeros, last digits or per cent sign.
@@ -175,6 +175,13 @@ class Column:
         if len(found) > _ROWS_SHOWN:
             place += f" and {len(found) - _ROWS_SHOWN:,} more"
         return InputError(f"{place}: {problem}", option or self.option, fixes)
+
+    def absent_error(self, value: str) -> InputError:
+        """For a value that its option names, but no row has."""
+        return self.error(
+            f"no row has the value {quoted(value)}, named in {flag(self.option)}. "
+            f"Its values are {listed(sorted(set(self.shown)))}."
+        )
 
     def _describe(self, row: int) -> str:
         index = self.codes[row]

@@ -63,10 +63,7 @@ def _named(column: Column, value: str) -> np.ndarray:
     """A value that never occurs is a slip."""
     named = column.named(value)
     if not named.any():
-        raise column.error(
-            f"no row has the value {quoted(value)}, named in {flag(column.option)}. "
-            f"Its values are {listed(sorted(set(column.shown)))}."
-        )
+        raise column.absent_error(value)
     return named
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools
 from crimetrics.data.column import Column
-from crimetrics.data.text import flag, listed, quoted
+from crimetrics.data.text import quoted
 from crimetrics.data.typed import entries, typed_list
 from crimetrics.errors import InputError
 
@@ -39,10 +39,7 @@ class Condition:
             rows = column.equals(value) if value else column.missing
             # A value that never occurs is a slip, and with != it would select everyone unnoticed.
             if value and not rows.any():
-                raise column.error(
-                    f"no row has the value {quoted(value)}, named in {flag(column.option)}. "
-                    f"Its values are {listed(sorted(set(column.shown)))}."
-                )
+                raise column.absent_error(value)
             found |= rows
         return ~found if self.negated else found
 

@@ -1,4 +1,4 @@
-"""Writing the value of --missing that would settle an error."""
+"""Writing the value of an option, such as --missing, that would settle an error."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from crimetrics.arrays import Bools, Floats
+from crimetrics.arrays import Bools, Floats, row_blocks
 from crimetrics.data.aliasing import TOLERANCE, Alias, partners, repeats_earlier, unexplained_shares
 from crimetrics.data.expressions import evaluate
 from crimetrics.data.terms import Factor, Term
@@ -158,8 +158,8 @@ class _Aliasing:
         if not 1 < width < rows:
             return cls(np.eye(width), np.zeros(width, dtype=bool), np.zeros(width, dtype=bool))
         correlations, step = np.zeros((width, width)), max(CELLS_AT_ONCE // width, width)
-        for start in range(0, rows, step):
-            block = encoder.transform([line[start : start + step] for line in values])
+        for part in row_blocks(values[0], step):
+            block = encoder.transform([line[part] for line in values])
             correlations += block.T @ block / rows
         shares = unexplained_shares(correlations)
         exact = shares < TOLERANCE

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.data import limits
-from crimetrics.data.aliasing import unexplained_shares
 from crimetrics.data.terms import Factor, Term, columns_used
 from crimetrics.data.text import caseless, flag, listed, quoted, value_text
 from crimetrics.errors import InputError
@@ -155,7 +154,8 @@ def _refuse_redundant(matrix: Floats, names: Sequence[str], option: str) -> None
     products = matrix.T @ matrix
     lengths = np.sqrt(np.diag(products))
     # The cross-products clear most designs quickly. Only QR tells a redundant term from one like year².
-    if lengths.all() and unexplained_shares(products / np.outer(lengths, lengths)).min() > 1e-6:
+    scalable = lengths.all() and np.isfinite(products).all()
+    if scalable and np.linalg.eigvalsh(products / np.outer(lengths, lengths))[0] > 1e-9:
         return
     own_part = np.zeros(len(names))
     diagonal = np.abs(np.diag(np.linalg.qr(matrix, mode="r")))

@@ -31,6 +31,7 @@ from crimetrics.data.terms import columns_used, mentions, parse_formula
 from crimetrics.data.text import caseless
 from crimetrics.data.time_units import in_time_unit, time_unit_of
 from crimetrics.data.totals import refuse_sums
+from crimetrics.data.units.copies import ask_about_copies
 from crimetrics.data.units.excerpt import Excerpt, read_and_draw
 from crimetrics.data.units.people import ask_about_repeated_people
 from crimetrics.data.units.tallies import ask_about_tally, ask_about_weighting
@@ -142,6 +143,7 @@ def load(
         if counts_rows:
             ask_about_tally(excerpt, columns)
         ask_about_repeated_people(excerpt.among(kept))
+        ask_about_copies(dataset)
     return _finished(dataset, [*read.values()], {header.names[at]: words for at, words in titles.items()})
 
 

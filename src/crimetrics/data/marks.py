@@ -1,7 +1,8 @@
 """What a cell's text carries besides its value, in formats that have no other place for it.
 
 `[2] Theft` is a code with its label, as R's haven shows them, and `[2]` a code that is no quantity.
-`[1 of 3] low` is a level of an ordered category. An apostrophe keeps a spreadsheet from running `'=1+1`.
+`[1 of 3] low` is a level of an ordered category. An apostrophe keeps a spreadsheet from running `'=1+1`,
+and keeps `'1.234` from being read as a decimal where its source left open whether it is thousands.
 """
 
 import re
@@ -13,7 +14,9 @@ import pandas as pd
 from crimetrics.data import limits
 from crimetrics.data.column import Column
 from crimetrics.data.numerals import parse_numbers
+from crimetrics.data.text import TWO_READINGS
 
+LEFT_OPEN = f"'{TWO_READINGS}"
 _FORMULA = r"\s*[=+\-@].|[\t\r]"
 _SIGNED_NUMBER = r"\s*[+-][0-9.,]+(?:[eE][+-]?[0-9]+)?%?\s*"
 _CODE = re.compile(r"\[(.+?)\](?: (.+))?")
@@ -29,12 +32,9 @@ def guarded(texts: pd.Series) -> pd.Series:
     return texts.mask(runs, "'" + texts) if runs.any() else texts
 
 
-def unguarded(texts: pd.Index) -> pd.Index:
-    return texts.map(unguarded_text) if texts.str.startswith("'").any() else texts
-
-
 def unguarded_text(text: str) -> str:
-    return text[1:] if text.startswith("'") and re.match(_FORMULA, text[1:]) else text
+    is_guarded = text.startswith("'") and (re.match(_FORMULA, text[1:]) or re.fullmatch(LEFT_OPEN, text))
+    return text[1:] if is_guarded else text
 
 
 def code_mark(code: str, label: str = "") -> str:

@@ -96,9 +96,7 @@ def _in_scale_order(categories: Categories, scale: Ordered | None) -> Categories
     if scale is None:
         return categories
     steps = [scale.values[(categories.codes == code).argmax()] for code in range(len(categories.labels))]
-    order = np.argsort(steps, kind="stable")
-    codes = np.append(np.argsort(order), -1)[categories.codes]
-    return Categories(codes, tuple(categories.labels[at] for at in order))
+    return categories.sorted_by(steps)
 
 
 def _refuse_unusable(factor: Factor, values: Mapping[str, Floats], columns: Mapping[str, Column]) -> None:

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from crimetrics.arrays import Ints
+from crimetrics.arrays import Floats, Ints
 from crimetrics.data import limits
 from crimetrics.data.column import Column
 from crimetrics.data.disclosure import SMALLEST_GROUP
@@ -27,6 +28,13 @@ class Categories:
     codes: Ints
     """Each row's place in `labels`, or -1 where it is missing."""
     labels: tuple[str, ...]
+
+    def sorted_by(self, steps: Sequence[float]) -> "Categories":
+        """In the order of a number for each label."""
+        order = np.argsort(steps, kind="stable")
+        return Categories(
+            np.append(np.argsort(order), -1)[self.codes], tuple(self.labels[at] for at in order)
+        )
 
 
 def as_categories(column: Column) -> Categories:
@@ -89,8 +97,7 @@ def _in_order_of_scale(found: Categories) -> Categories:
     if len(words) < 3 or (scale := scale_of(words)) is None:
         return found
     steps = scale_numbers(scale, words)
-    order = np.argsort([steps[word] for word in words], kind="stable")
-    return Categories(np.append(np.argsort(order), -1)[found.codes], tuple(found.labels[at] for at in order))
+    return found.sorted_by([steps[word] for word in words])
 
 
 def as_ids(column: Column) -> Ints:
@@ -109,11 +116,15 @@ def as_ids(column: Column) -> Ints:
     if column.is_numeric and person.max(initial=-1) + 1 == len(person):
         return person[column.codes]
     # Only what a number would lose tells two texts of the same number apart: 007 from 7, but not 7.0.
-    texts = column.texts.str.replace(r"^-?(0|[1-9][0-9]{0,14})([.,]0+)?$", "", regex=True).str.lower()
-    text_ranks, _ = pd.factorize(texts, sort=True)
-    number_ranks, _ = pd.factorize(column.numbers, sort=True, use_na_sentinel=False)
-    _, person = np.unique(number_ranks * len(texts) + text_ranks, return_inverse=True)
-    return person[column.codes]
+    texts = column.texts.str.replace(r"^-?(0|[1-9][0-9]{0,14})([.,]0+)?$", "", regex=True)
+    return value_ranks(column.numbers, texts)[column.codes]
+
+
+def value_ranks(numbers: Floats, texts: pd.Index) -> Ints:
+    """Each value's place from 0 up, by its number and then by its text in any letter case."""
+    text_ranks, _ = pd.factorize(texts.str.lower(), sort=True)
+    number_ranks, _ = pd.factorize(numbers, sort=True, use_na_sentinel=False)
+    return np.unique(number_ranks * len(texts) + text_ranks, return_inverse=True)[1]
 
 
 def is_identifier(column: Column) -> bool:

@@ -7,9 +7,8 @@ import numpy as np
 from crimetrics.arrays import Bools, Floats
 from crimetrics.data.column import Column
 from crimetrics.data.declaring import missing_entry, typed
-from crimetrics.data.numerals import TWO_READINGS
 from crimetrics.data.roles.codes import detached, heaped_nines, labelled_unknown
-from crimetrics.data.text import listed, quoted
+from crimetrics.data.text import TWO_READINGS, listed, quoted
 from crimetrics.errors import Fix, InputError
 
 # Any other option may take categories, among which "Unknown" is one more.

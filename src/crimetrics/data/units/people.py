@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
-from crimetrics.arrays import Ints
 from crimetrics.data.column import Column
+from crimetrics.data.declaring import typed
+from crimetrics.data.roles.categories import value_ranks
 from crimetrics.data.roles.dates import looks_like_dates, parse_date
 from crimetrics.data.text import caseless, listed, quoted
 from crimetrics.data.units.excerpt import PERSONAL, Excerpt
@@ -20,6 +20,7 @@ FEWEST_PEOPLE, MOST_ROWS_EACH = 10, 50
 MOST_TRAITS = 30
 """Of the columns in use, and again of the others."""
 ENOUGH_PAIRS, ENOUGH_TRAITS = 30, 4
+ALL_DIFFERENT = Fix("Every row is a different person", "id", "none")
 _DESIGN = ("cluster", "strata", "weights", "split", "subsets", "by", "site")
 _PERSON = re.compile(
     r"id|pid|person|(person|offender|prisoner|inmate|defendant|client|patient|subject|participant|respondent)"
@@ -42,14 +43,13 @@ def ask_about_repeated_people(excerpt: Excerpt) -> None:
         return
     subject = quoted(key.name) if key.name else "a column with no heading"
     evidence = f", and rows that share a value agree in {listed(key.alike, most=3)}" if key.alike else ""
-    typed = key.name if re.fullmatch(r"[\w.-]+", key.name) else f'"{key.name}"'
-    way = f"Add --id {typed}" if key.name else "Give it a heading, and name it in --id"
+    way = f"Add --id {typed(key.name)}" if key.name else "Give it a heading, and name it in --id"
     fixes = [Fix(f"{key.name} identifies a person", "id", key.name)] if key.name else []
     raise InputError(
         f"In {excerpt.table.source}, {subject} repeats{evidence}. So people seem to have several rows, and "
         f"each would be counted as several people. {way}. If every row is a different person, add --id none.",
         "id",
-        [*fixes, Fix("Every row is a different person", "id", "none")],
+        [*fixes, ALL_DIFFERENT],
     )
 
 
@@ -72,7 +72,7 @@ def find_key(excerpt: Excerpt) -> Key | None:
             for at in used[:MOST_TRAITS] + others[:MOST_TRAITS]
             if at != position and (other := trait(at))
         }
-        pairs = Pairs.of(_ranks(column))
+        pairs = Pairs.of(column.per_row(value_ranks(column.numbers, column.texts), -1))
         if not pairs.same.size or _within_clusters(excerpt, pairs):
             continue
         found = {at: each.likeness(pairs) for at, each in traits.items() if not _counts_days(column, each)}
@@ -116,13 +116,6 @@ def _candidate(excerpt: Excerpt, position: int) -> Column | None:
     few_times = rows_each <= min(MOST_ROWS_EACH, max(values / 2, 3))
     fits = few_times and column.counts.max() > 1 and fractions.sum() < values / 2
     return column if fits and not looks_like_dates(column) else None
-
-
-def _ranks(key: Column) -> Ints:
-    """Each row's value by its place in order, or -1."""
-    texts = pd.factorize(key.texts.str.lower(), sort=True)[0]
-    numbers = pd.factorize(key.numbers, sort=True, use_na_sentinel=False)[0]
-    return key.per_row(np.unique(numbers * len(texts) + texts, return_inverse=True)[1], -1)
 
 
 def _within_clusters(excerpt: Excerpt, pairs: Pairs) -> bool:

@@ -1,7 +1,6 @@
 """Recognising a row that stands for several people."""
 
 import math
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
+from crimetrics.data.declaring import typed
 from crimetrics.data.sources.table import Table, read_whole
 from crimetrics.data.text import flag, quoted
 from crimetrics.data.units.excerpt import PERSONAL, Excerpt
@@ -97,8 +97,7 @@ def _is_by_product(column: Column) -> bool:
 
 
 def _question(finding: str, name: str, options: list[str]) -> InputError:
-    typed = name if re.fullmatch(r"[\w.-]+", name) else f'"{name}"'
-    ways = [f"If it holds {_MEANINGS[option]}, add {flag(option)} {typed}." for option in options] or [
+    ways = [f"If it holds {_MEANINGS[option]}, add {flag(option)} {typed(name)}." for option in options] or [
         "This command needs a row for each person. If these are numbers of people, "
         "repeat each row that many times, or use the file from which the counts were made."
     ]

@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crimetrics.arrays import row_blocks
 from crimetrics.data.marks import guarded
-from crimetrics.data.numerals import TWO_READINGS
+from crimetrics.data.text import TWO_READINGS
 from crimetrics.data.writing.variables import Rows, Variable, each_distinct, holds_days
 from crimetrics.parallel.threads import in_threads
 
@@ -28,8 +29,7 @@ def write_delimited(rows: Rows, draft: Path, delimiter: str = ",", compressed: b
     ):
         for number, chunk in enumerate(rows.chunks):
             columns = _columns(rows, chunk, delimiter)
-            starts = range(0, len(chunk), _ROWS_AT_ONCE)
-            parts = [[each.iloc[start : start + _ROWS_AT_ONCE] for each in columns] for start in starts]
+            parts = [[each.iloc[part] for each in columns] for part in row_blocks(chunk, _ROWS_AT_ONCE)]
             if number == 0:
                 names = guarded(pd.Series(chunk.columns).astype("str"))
                 parts.insert(0, [names.iloc[[at]] for at in range(len(names))])

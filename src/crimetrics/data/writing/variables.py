@@ -9,13 +9,13 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from crimetrics.data.cells import holds_durations, to_column
+from crimetrics.data.cells import as_doubles, holds_durations, to_column
 from crimetrics.data.column import Column
 from crimetrics.data.marks import code_mark, is_whole_mark, rank_mark, unguarded_text
-from crimetrics.data.numerals import TWO_READINGS, DecimalMark
+from crimetrics.data.numerals import DecimalMark
 from crimetrics.data.roles.dates import as_dates, looks_like_dates
 from crimetrics.data.sources.frames import open_pandas
-from crimetrics.data.text import listed, number_text, quoted
+from crimetrics.data.text import TWO_READINGS, listed, number_text, quoted
 from crimetrics.errors import InputError
 
 _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?)?"
@@ -106,8 +106,10 @@ class Rows:
         variable = Variable(
             unguarded_text(name), self.labels.get(name, ""), cells, self.value_labels.get(name, {})
         )
+        if cells.dtype.kind == "f":
+            return replace(variable, values=pd.Series(as_doubles(cells)))
         if column is None:
-            return replace(variable, values=_stamps(cells) if cells.dtype.kind == "M" else _widened(cells))
+            return replace(variable, values=_stamps(cells)) if cells.dtype.kind == "M" else variable
         if column.order:
             return _as_ranks(variable, column)
         labels = column.value_labels or variable.value_labels
@@ -122,11 +124,12 @@ class Rows:
             return replace(variable, values=dates)
         texts = _as_text(cells, column)
         unsettled = column.per_row(np.isnan(column.numbers) & column.texts.str.fullmatch(TWO_READINGS), False)
-        if unsettled.any() and name != self.identifier:
-            # With a point, these would be read back as decimals without a question.
-            texts = texts.mask(unsettled, texts.str.replace(".", ",", regex=False))
+        # With a point, these would be read back as decimals without a question.
+        if (pointed := unsettled & texts.str.contains(".", regex=False)).any() and name != self.identifier:
+            texts = texts.mask(pointed, "'" + texts)
             self.note(
-                f"{quoted(name)} is text such as 1,234, because the input left open whether it is thousands."
+                f"{quoted(name)} has an apostrophe before values such as 1.234, because the input left open "
+                "whether they are thousands."
             )
         return replace(variable, values=texts)
 
@@ -168,15 +171,6 @@ def _is_typed(cells: pd.Series) -> bool:
 
 def _is_text(cells: pd.Series) -> bool:
     return pd.api.types.infer_dtype(cells) == "string"
-
-
-def _widened(numbers: pd.Series) -> pd.Series:
-    """Single precision as the decimals that it stands for: 0.7, not 0.699999988."""
-    if numbers.dtype.kind != "f":
-        return numbers
-    single = str(numbers.dtype).lower() in ("float32", "float[pyarrow]")
-    values = numbers.to_numpy(np.float32 if single else float, na_value=np.nan)
-    return pd.Series(values.astype(str).astype(float) if single else values)
 
 
 def _holds_numbers(column: Column) -> bool:
