@@ -12,7 +12,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import crimetrics
 from crimetrics.checklists import inputs
@@ -33,6 +33,12 @@ PIPELINES = {
         {"trees": [100], "leaf": [20], "split": [40]},
         RandomForestClassifier(100, min_samples_leaf=20, random_state=0),
     ),
+}
+# Each weighting, scikit-learn's columns for it, and its coefficients on those columns.
+CHECKLISTS = {
+    "shrunk": ("weights", StandardScaler(), lambda rule, scaler: rule.coefficients * scaler.scale_),
+    "nuffield": ("points", OneHotEncoder(), lambda rule, _: np.concatenate(rule.points)),
+    "unit": ("a plain sum", FunctionTransformer(lambda items: items.sum(axis=1).to_frame()), lambda *_: 1),
 }
 
 
@@ -81,6 +87,30 @@ def auc_test():
 
 
 def predict():
+    yield from _predict_checklists()
+    yield from _predict_models()
+
+
+def _predict_checklists():
+    """Each pipeline is given the saved coefficients, so the risks must be the same. None checks a rating."""
+    old, new = (crimetrics.simulate("checklist", rows=rows, seed=rows).rows for rows in (2_000, MILLION))
+    ratings = new.filter(like="H")
+    for method, (title, columns, coefficients) in CHECKLISTS.items():
+        crimetrics.weigh(old, outcome="y", items="H*", methods=[method], keep=method, repeats=1).save(method)
+        instrument = crimetrics.load(method)
+        curve, last = instrument.model, LogisticRegression()
+        pipeline = make_pipeline(columns, last).fit(old[ratings.columns], old.y)
+        last.coef_[0] = curve.slope * coefficients(curve.rule, columns)
+        person = ratings.head(1)
+        logit = curve.score(person.to_numpy(float))
+        last.intercept_ += logit - pipeline.decision_function(person)
+        ours, peer = (call(partial(score, ratings)) for score in (instrument.predict, pipeline.predict_proba))
+        gap = np.abs(instrument.predict(ratings) - pipeline.predict_proba(ratings)[:, 1]).max()
+        job = f"`predict`, checklist with {title}, 1,000,000 rows"
+        yield Race(job, "scikit-learn", ours, peer, f"risks within {gap:.0e}", gap < 1e-9)
+
+
+def _predict_models():
     old, new = (crimetrics.simulate("general", rows=rows, seed=rows).rows for rows in (20_000, MILLION))
     encoder = make_column_transformer(
         (StandardScaler(), make_column_selector(dtype_include="number")),

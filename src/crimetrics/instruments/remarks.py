@@ -11,9 +11,9 @@ from crimetrics.data.encoding import Input
 from crimetrics.data.text import listed, number_text, quoted
 from crimetrics.report.wording import counted
 from crimetrics.scoring.answers import Answers, Problem
-from crimetrics.scoring.deriving import UNLIMITED, Reading
 from crimetrics.scoring.gaps import without_unexpected_answers
 from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.reader import UNLIMITED, Reading
 from crimetrics.scoring.suspects import rare_levels
 
 REFUSALS = {

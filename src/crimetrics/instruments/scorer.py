@@ -16,11 +16,11 @@ from crimetrics.data.text import caseless
 from crimetrics.instruments.checking import Check, Results
 from crimetrics.instruments.remarks import flags, reasons, written
 from crimetrics.instruments.tally import Tally
-from crimetrics.scoring.answers import Answers, Problem, Reader
-from crimetrics.scoring.deriving import DerivingReader, Reading
+from crimetrics.scoring.answers import Answers, Problem
 from crimetrics.scoring.explanation import Explainer
 from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.profile import bin_counts
+from crimetrics.scoring.reader import Reader
 from crimetrics.scoring.recoding import CodesSpec
 
 EMPTY_ROW = "the row is empty"
@@ -39,12 +39,10 @@ class Scorer:
     def explainer(self) -> Explainer:
         return Explainer.of(self.instrument)
 
-    def reader(self) -> Reader | DerivingReader:
+    def reader(self) -> Reader:
         return self.instrument.reader(self.codes, self.date_order)
 
-    def frames(
-        self, reader: Reader | DerivingReader, chunks: Iterable[Chunk], tally: Tally
-    ) -> Iterator[pd.DataFrame]:
+    def frames(self, reader: Reader, chunks: Iterable[Chunk], tally: Tally) -> Iterator[pd.DataFrame]:
         next_row = 0
         for chunk in chunks:
             added = self._results(reader, chunk, tally)
@@ -61,18 +59,13 @@ class Scorer:
                 frame = frame.reindex(rows).fillna({names["reason"]: EMPTY_ROW})
             yield frame
 
-    def _results(self, reader: Reader | DerivingReader, chunk: Chunk, tally: Tally) -> dict[str, Any]:
+    def _results(self, reader: Reader, chunk: Chunk, tally: Tally) -> dict[str, Any]:
         instrument = self.instrument
-        if isinstance(reader, DerivingReader):
-            reading = reader.read(chunk.columns)
-        else:
-            reading = Reading(
-                reader.read({at: chunk.columns[each.name] for at, each in enumerate(instrument.inputs)})
-            )
+        reading = reader.read(chunk.columns)
         answers = reading.answers
         values = [own.values for own in answers]
         scores = instrument.scores(values)
-        unscored, added = np.isnan(scores), dict[str, Any](reading.derived or {})
+        unscored, added = np.isnan(scores), dict[str, Any](reading.derived)
         if instrument.gives_risk:
             added["risk"] = instrument.risks(scores)
             tally.total_risk = (tally.total_risk or 0.0) + float(np.nansum(added["risk"]))

@@ -23,10 +23,10 @@ from crimetrics.instruments.result import Scored
 from crimetrics.instruments.scorer import Scorer
 from crimetrics.instruments.tally import Tally
 from crimetrics.report.instrument_card import why_no_pages
-from crimetrics.scoring.answers import Reader, open_for, positions_in
-from crimetrics.scoring.deriving import DerivingReader
+from crimetrics.scoring.answers import open_for, positions_in
 from crimetrics.scoring.history_rules import refuse_other_counting
 from crimetrics.scoring.office import labelled, ordered
+from crimetrics.scoring.reader import Reader
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +34,13 @@ class Source:
     data: Any
     reading: Mapping[str, Any]
 
-    def chunks(self, scorer: Scorer, reader: Reader | DerivingReader) -> Iterator[Chunk]:
+    def chunks(self, scorer: Scorer, reader: Reader) -> Iterator[Chunk]:
         inputs, given = (
             scorer.instrument.inputs,
             [name for name, _ in definitions(self.reading.get("derive"))],
         )
         names = [each.name for each in inputs]
-        if isinstance(reader, DerivingReader):
+        if scorer.instrument.recipe:
             names = reader.settle(open_for(self.data, reader.names, self.reading).header, given)
         needed = names if scorer.check is None else [*names, scorer.check]
         rows = 0
@@ -55,7 +55,7 @@ class Source:
                 rows += len(chunk.frame)
                 progress.advance(f"Scored {rows:,} rows", 0, 1)
         except InputError as error:
-            if error.option == "check" and isinstance(reader, Reader):
+            if error.option == "check" and not scorer.instrument.recipe:
                 # If it is the instrument's columns that are at fault, all of them are named.
                 positions_in(open_for(self.data, names, self.reading).header.with_derived(given), inputs)
             raise

@@ -1,6 +1,6 @@
 """Reading new people's answers as an instrument's values. What it does not know is never guessed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 
 from crimetrics.arrays import Bools, Floats, Ints
-from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
 from crimetrics.data.encoding import Encoder, Input
-from crimetrics.data.missing import MissingCodes, MissingSpec
+from crimetrics.data.inputs import LARGEST_NUMBER
 from crimetrics.data.names import Header
 from crimetrics.data.numerals import parse_number
-from crimetrics.data.predictors import LARGEST_NUMBER
 from crimetrics.data.roles.codes import far_codes, labelled_unknown
 from crimetrics.data.round_off import without_round_off
 from crimetrics.data.sources.opening import open_table
 from crimetrics.data.sources.table import Table
-from crimetrics.data.text import listed, number_text
+from crimetrics.data.text import listed
 from crimetrics.errors import InputError
+from crimetrics.scoring.as_stored import stored_numbers, undoubted, without_doubt
 from crimetrics.scoring.checklist import Checklist
-from crimetrics.scoring.coding import Coding, refuse_open_codings
-from crimetrics.scoring.recoding import CodesSpec, parse_codes
+from crimetrics.scoring.code_questions import refuse_open_codings
+from crimetrics.scoring.coding import Coding
+from crimetrics.scoring.recoding import Recoding
 from crimetrics.scoring.suspects import likely_codes, possible_codes
 
 NOT_ALLOWED = np.inf
@@ -77,8 +77,8 @@ def positions_in(header: Header, inputs: Sequence[Input]) -> list[int]:
     return positions
 
 
-class Reader:
-    """Reads one file. What its first rows show about a column's coding or unit holds for the rest."""
+class AnswerReader:
+    """Reads one file's columns. What the first rows show of a column's coding or unit holds for the rest."""
 
     def __init__(
         self,
@@ -86,38 +86,29 @@ class Reader:
         missing_codes: Sequence[Sequence[str]],
         limits: Sequence[tuple[float, float]],
         form: Checklist | Encoder | None,
-        codes: CodesSpec,
+        recodings: Mapping[str, Recoding],
     ) -> None:
         self.inputs, self.missing_codes, self.limits = inputs, missing_codes, limits
-        self.items = not isinstance(form, Encoder)
+        self.are_items = not isinstance(form, Encoder)
         parts = [part for term in form.terms for part in term] if isinstance(form, Encoder) else []
         self.compared = {at for part in parts if set(part.expression) & set("<=>") for at in part.inputs}
         self.codings = [Coding(each) for each in inputs]
-        self.recodings = parse_codes(codes, inputs)
+        self.recodings = dict(recodings)
         self.in_other_unit: set[int] = set()
 
-    def blocks(self, data: Any, missing: MissingSpec) -> Iterator[tuple[pd.Index, list[Floats]]]:
-        """The rows' places below the header, and their values."""
-        table = open_for(data, [each.name for each in self.inputs], {})
-        positions = positions_in(table.header, self.inputs)
-        declared = MissingCodes.parse(missing, table.header)
-        for block in table.blocks(sorted(positions)):
-            lines = [
-                self._stored_numbers(at, block[place])
-                if missing is None and place not in table.value_labels
-                else None
-                for at, place in enumerate(positions)
-            ]
-            # A checklist's items are judged together.
-            slow = self.items and any(line is None for line in lines)
-            columns = {
-                at: declared.apply(to_column(table, block, place, "data"), place)
-                for at, place in enumerate(positions)
-                if slow or lines[at] is None
-            }
-            for at, answers in zip(columns, self.read(columns), strict=True):
-                lines[at] = answers.values
-            yield block.index - table.first_row, [line for line in lines if line is not None]
+    def as_stored(self, cells: Mapping[int, pd.Series]) -> dict[int, Floats]:
+        """The values of those inputs that `read` would take as they stand. `cells` are by input."""
+        lines = {}
+        for at, own in cells.items():
+            is_plain = self.inputs[at].name not in self.recodings and at not in self.in_other_unit
+            if is_plain and not self.codings[at].is_ambiguous and (line := stored_numbers(own)) is not None:
+                codes = [parse_number(code) for code in self.missing_codes[at]]
+                lines[at] = np.where(np.isin(line, codes), np.nan, line) if codes else line
+        lines = without_doubt(lines, {at: undoubted(self.codings[at], self.limits[at]) for at in lines})
+        # A checklist's items are judged together.
+        if self.are_items and len(lines) < len(self.inputs):
+            return {}
+        return {at: without_round_off(line) if at in self.compared else line for at, line in lines.items()}
 
     def read(self, columns: Mapping[int, Column]) -> list[Answers]:
         """`columns` are by the input's place."""
@@ -129,7 +120,7 @@ class Reader:
                     unsettled.append((self.codings[at], column))
                 else:
                     self.recodings[name] = evident
-        refuse_open_codings(unsettled, self.items)
+        refuse_open_codings(unsettled, self.are_items)
         return [self.answers(at, column) for at, column in columns.items()]
 
     def _without_missing_codes(self, at: int, column: Column) -> Column:
@@ -166,26 +157,6 @@ class Reader:
             problems[problems == Problem.NONE] = Problem.OTHER_UNIT
         return problems
 
-    def _stored_numbers(self, at: int, cells: pd.Series) -> Floats | None:
-        """The short way, for a column whose numbers stand for themselves and raise no doubt."""
-        each, coding = self.inputs[at], self.codings[at]
-        if cells.dtype not in (np.float64, np.int64, np.int32, np.int16, np.int8, np.uint8):
-            return None
-        if each.name in self.recodings or at in self.in_other_unit or coding.is_ambiguous:
-            return None
-        numbers, codes = cells.to_numpy(), [parse_number(code) for code in self.missing_codes[at]]
-        if codes:
-            numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
-        if each.kind != "number":
-            own = [number for word, number in coding.levels.items() if word == number_text(number)]
-            return numbers if _holds_only(numbers, own) else None
-        least, most = (each.low, each.high) if coding.levels else self.limits[at]
-        low, high = (np.fmin.reduce(numbers), np.fmax.reduce(numbers)) if len(numbers) else (least, most)
-        suspects = [code for code in possible_codes(each) if low <= code <= high]
-        if low < least or high > most or (suspects and np.isin(numbers, suspects).any()):
-            return None
-        return without_round_off(numbers) if at in self.compared else numbers
-
 
 def _heaped_codes(each: Input, column: Column) -> Bools:
     """An age of 98 may be real, but not where many have it and nobody comes near."""
@@ -205,14 +176,3 @@ def _is_in_other_unit(each: Input, column: Column, problems: Ints) -> bool:
         if many and outside > column.counts[plausible].sum() / 4:
             return True
     return False
-
-
-def _holds_only(numbers: Floats, allowed: Sequence[float]) -> bool:
-    if numbers.dtype.kind != "f":
-        span = range(int(numbers.min()), int(numbers.max()) + 1) if len(numbers) else range(0)
-        return all(number in allowed for number in span)
-    return all(
-        np.count_nonzero(np.isnan(block)) + sum(np.count_nonzero(block == number) for number in allowed)
-        == len(block)
-        for block in np.array_split(numbers, len(numbers) // 2**16 + 1)
-    )

@@ -6,6 +6,8 @@ import numpy as np
 
 from crimetrics.arrays import Floats, row_blocks
 
+ROWS_IN_CACHE = 2**15
+
 
 def score_in_blocks(columns: Floats, size: int, score: Callable[[Floats], Floats]) -> Floats:
     scores = np.empty(len(columns))

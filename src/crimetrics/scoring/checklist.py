@@ -39,10 +39,18 @@ class Checklist:
         return np.isnan(ratings).sum(axis=1) > self.max_omitted
 
     def complete(self, ratings: Floats) -> Floats:
-        """Reverse protective items, and give an omitted item the person's mean share of a range."""
+        """The ratings as they are counted: reversed and prorated."""
         filled = ratings.astype(float)
+        self.reverse(filled)
+        self.prorate(filled)
+        return filled
+
+    def reverse(self, ratings: Floats) -> None:
+        """Turn the protective items round, in place."""
         for position, item in enumerate(self.items):
             if item.reversed:
-                filled[:, position] = item.counted(ratings[:, position])
-        prorate(filled, *np.array([(item.levels[0], item.levels[-1]) for item in self.items]).T)
-        return filled
+                ratings[:, position] = item.counted(ratings[:, position])
+
+    def prorate(self, ratings: Floats) -> None:
+        """Give each omitted item, in place, the person's mean share of a range."""
+        prorate(ratings, *np.array([(item.levels[0], item.levels[-1]) for item in self.items]).T)

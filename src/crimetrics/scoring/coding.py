@@ -1,6 +1,6 @@
-"""Matching a file's values with the study's. Labels outrank codes, and what is open is asked."""
+"""Matching a file's values with the study's. Labels outrank codes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -9,21 +9,17 @@ import pandas as pd
 
 from crimetrics.arrays import Floats
 from crimetrics.data.column import Column
-from crimetrics.data.declaring import typed
 from crimetrics.data.encoding import Input
 from crimetrics.data.numerals import parse_numbers
 from crimetrics.data.roles.direction import direction_of, labelled_steps
 from crimetrics.data.roles.scales import NO, YES, gist, is_top_coded, range_numbers, scale_numbers, scale_of
 from crimetrics.data.roles.unknown import says_unknown
-from crimetrics.data.text import caseless, listed, number_text, quoted
-from crimetrics.errors import Fix, InputError
+from crimetrics.data.text import caseless
 from crimetrics.scoring.limits import LEAST_COUNT_LIMIT, TAIL_FACTOR
-from crimetrics.scoring.recoding import OPTION, SAME, Recoding, key, pairs_text
+from crimetrics.scoring.recoding import Recoding, key
 
 MOST_STEPS = 10
 """A number that ran over no more whole steps than this may be a rating."""
-FEWEST_SHIFTED = 2
-"""Rows with a code just past the study's, where none has the code at the other end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +49,12 @@ class Coding:
     @cached_property
     def numerals(self) -> dict[float, str]:
         """The level of each code that is a number, lowest code first."""
-        numbered = zip(_numbers(self.input.codes or self.levels).tolist(), self.levels, strict=True)
+        numbered = zip(numbers_of(self.input.codes or self.levels).tolist(), self.levels, strict=True)
         return dict(sorted(pair for pair in numbered if not np.isnan(pair[0])))
 
     @cached_property
     def has_words(self) -> bool:
-        return bool(np.isnan(_numbers(self.levels)).any())
+        return bool(np.isnan(numbers_of(self.levels)).any())
 
     @cached_property
     def _gists(self) -> list[str]:
@@ -74,7 +70,7 @@ class Coding:
         """The counts that a last level such as "6 or more" takes in."""
         if self.input.kind != "ordered" or not self.has_words or range_numbers(self.names) != self.names:
             return range(0)
-        if np.isnan(_numbers(self.levels)[:-1]).any() or not is_top_coded(list(self.names)[-1]):
+        if np.isnan(numbers_of(self.levels)[:-1]).any() or not is_top_coded(list(self.names)[-1]):
             return range(0)
         top = int(self.input.high)
         return range(top, max(TAIL_FACTOR * top, LEAST_COUNT_LIMIT) + 1)
@@ -97,7 +93,7 @@ class Coding:
     def meanings(self, column: Column, recoding: Recoding) -> Floats:
         """The level that each of the column's distinct values stands for, or NaN."""
         # Once some numbers are recoded, another cannot be taken to stand for itself.
-        renumbered = bool(recoding) and not np.isnan(_numbers(recoding)).all()
+        renumbered = bool(recoding) and not np.isnan(numbers_of(recoding)).all()
         found = []
         for index, number in enumerate(column.numbers):
             code = column.code_text(index)
@@ -182,88 +178,8 @@ class Coding:
                 return step
         return 0
 
-    def question(self, columns: Sequence[Column], shift: int = 0) -> InputError:
-        """Asks what the values of these columns, which are written alike, stand for."""
-        theirs = _values_in_order(columns)
-        offers = list(self._offers(theirs, columns[0], shift))
-        names = ",".join(column.name for column in columns)
-        fixes = [
-            Fix("; ".join(f"{a} is {quoted(b)}" for a, b in pairs), OPTION, f"{names}={pairs_text(pairs)}")
-            for pairs in offers
-        ]
-        if shift or self.is_ambiguous:
-            fixes.append(Fix("They are written as in the study", OPTION, f"{names}={SAME}"))
-        example = f"{names}={pairs_text([(theirs[0], next(iter(self.levels)))])},..."
-        advice = " or ".join(f"--codes {typed(value)}" for value in [fix.value for fix in fixes] or [example])
-        labels = columns[0].value_labels
-        found = listed(f"{value} = {labels[value]}" if value in labels else value for value in theirs)
-        codes = self.input.codes or self.levels
-        study = listed(
-            c if c == level else f"{c} = {level}" for c, level in zip(codes, self.levels, strict=True)
-        )
-        others = f" The same goes for {listed(column.name for column in columns[1:])}." if columns[1:] else ""
-        return columns[0].error(
-            f"its values are {found}, where the study had {study}.{others} Say what each stands for, with "
-            f"{advice}.",
-            fixes=fixes,
-            option=OPTION,
-        )
 
-    def _offers(self, theirs: list[str], column: Column, shift: int) -> Iterator[list[tuple[str, str]]]:
-        levels = list(self.numerals.values()) if len(self.numerals) == len(self.levels) else list(self.levels)
-        if shift and len(self.numerals) == len(levels):
-            theirs = [number_text(code + shift) for code in self.numerals]
-        elif self.is_ambiguous and not column.value_labels:
-            yield [(number_text(code), level) for code, level in self.numerals.items()]
-            return
-        elif column.is_numeric and theirs[0] in ("0", "1"):
-            counted = [str(int(theirs[0]) + step) for step in range(len(levels))]
-            theirs = counted if set(theirs) <= set(counted) else theirs
-        if len(theirs) == len(levels) and (self.input.kind != "category" or len(levels) == 2 or shift):
-            yield list(zip(theirs, levels, strict=True))
-            if len(levels) == 2 or not shift:
-                yield list(zip(theirs, reversed(levels), strict=True))
-
-
-def refuse_open_codings(pairs: Iterable[tuple[Coding, Column]], items: bool) -> None:
-    """`items` says that inputs with the same levels are one checklist's, and so are written alike."""
-    alike: dict[object, list[tuple[Coding, Column]]] = {}
-    for coding, column in pairs:
-        written = (
-            coding.input.kind,
-            tuple(coding.levels),
-            coding.input.codes,
-            tuple(column.value_labels.items()),
-        )
-        alike.setdefault(written, []).append((coding, column))
-    for members in alike.values():
-        coding, columns = members[0][0], [column for _, column in members]
-        if unclear := [column for column in columns if coding.is_open(column)]:
-            first = _values_in_order(unclear[:1])
-            raise coding.question([c for c in unclear if items or _values_in_order([c]) == first])
-        bare = [column for column in columns if not column.is_labelled]
-        if bare and items and (shift := coding.shift(bare, FEWEST_SHIFTED)):
-            raise coding.question(bare, shift)
-        # One item among rightly coded ones, or a number that may be a count, takes more evidence.
-        fewest = FEWEST_SHIFTED + (items or coding.input.kind == "number")
-        shifts = [coding.shift([column], fewest) for column in bare]
-        if shift := next(filter(None, shifts), 0):
-            raise coding.question([c for c, own in zip(bare, shifts, strict=True) if own == shift], shift)
-
-
-def _values_in_order(columns: Sequence[Column]) -> list[str]:
-    """Numbers by size, and words by their scale if they have one."""
-    if steps := labelled_steps(columns[0]):
-        return [number_text(code) for code in steps]
-    texts = {key(text): text for c in columns for text in map(c.code_text, range(len(c.numbers)))}.values()
-    if (scale := scale_of(map(gist, texts))) is not None:
-        ranks = scale_numbers(scale, [gist(text) for text in texts])
-        return sorted(texts, key=lambda text: ranks[gist(text)])
-    order = np.nan_to_num(_numbers(texts), nan=np.inf).tolist()
-    return [text for _, text in sorted(zip(order, texts, strict=True))]
-
-
-def _numbers(texts: Iterable[str]) -> Floats:
+def numbers_of(texts: Iterable[str]) -> Floats:
     return _parsed(tuple(texts))
 
 

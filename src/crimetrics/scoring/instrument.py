@@ -1,24 +1,25 @@
 """A finished instrument: what it reads, how it scores, and what is known about it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from crimetrics.arrays import Bools, Floats, Ints
+from crimetrics.arrays import Floats, Ints
 from crimetrics.data.derived.recipe import Recipe
 from crimetrics.data.encoding import Encoder, Input, Values
+from crimetrics.data.inputs import LARGEST_NUMBER
 from crimetrics.data.missing import MissingSpec
-from crimetrics.data.predictors import LARGEST_NUMBER
 from crimetrics.data.sample import duration
 from crimetrics.errors import InputError
-from crimetrics.scoring.answers import Reader, open_for
+from crimetrics.scoring.answers import open_for
 from crimetrics.scoring.bands import Band
+from crimetrics.scoring.blocks import ROWS_IN_CACHE, score_in_blocks
 from crimetrics.scoring.calibrated import Calibrated
 from crimetrics.scoring.checklist import Checklist, Item
-from crimetrics.scoring.deriving import DerivingReader
+from crimetrics.scoring.encoded import encoded_blocks
 from crimetrics.scoring.gaps import STAND_INS, with_stand_ins, without_unexpected_answers
 from crimetrics.scoring.history_rules import refuse_other_counting, rules_in
 from crimetrics.scoring.model_card import UNKNOWN_BASIS, Basis, Card, Parent
@@ -26,14 +27,12 @@ from crimetrics.scoring.normed import Normed
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.points_card import PointsCard
 from crimetrics.scoring.profile import Profile
+from crimetrics.scoring.reader import Reader
 from crimetrics.scoring.recoding import CodesSpec
 from crimetrics.scoring.rule import Rule
 from crimetrics.scoring.support import Support, inferred_support
 from crimetrics.stats.cutoffs import steps_reached
 from crimetrics.stats.logistic import expit
-
-MOST_ROWS_AT_ONCE = 2**15
-MOST_CELLS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,14 +78,10 @@ class Instrument:
         """
         if not self.gives_risk:
             raise InputError(f"{self.card.title} gives scores but no risks. Use crimetrics.score.", "model")
-        if own := self.basis.history_rules:
-            refuse_other_counting(own, self.columns, rules_in(open_for(data, self.columns, {})))
-        risks_of = self._risks_at(horizon)
-        blocks = [
-            (places, risks_of(values))
-            for places, values in self.reader(codes, date_order).blocks(data, missing)
-            if len(places)
-        ]
+        risks_of, reader = self._risks_at(horizon), self.reader(codes, date_order)
+        table = open_for(data, reader.names, {})
+        refuse_other_counting(self.basis.history_rules, self.columns, rules_in(table))
+        blocks = [(places, risks_of(values)) for places, values in reader.blocks(table, missing)]
         rows = blocks[-1][0][-1] + 1 if blocks else 0
         if len(blocks) == 1 and len(blocks[0][0]) == rows:
             return blocks[0][1]
@@ -98,7 +93,7 @@ class Instrument:
 
     def _risks_at(self, horizon: float | None) -> Callable[[Values], Floats]:
         if horizon is None:
-            return lambda values: self.risks(self.scores(values))
+            return lambda values: score_in_blocks(self.scores(values), ROWS_IN_CACHE, self.risks)
         if horizon not in self.horizons:
             known = ", ".join(f"{each:g}" for each in self.horizons)
             way_out = f"Choose from: {known}." if known else "It has a single risk, so leave the horizon out."
@@ -107,10 +102,9 @@ class Instrument:
             )
         return lambda values: self.risks_by_horizon(values)[self.horizons.index(horizon)]
 
-    def reader(self, codes: CodesSpec = None, date_order: str | None = None) -> Reader | DerivingReader:
+    def reader(self, codes: CodesSpec = None, date_order: str | None = None) -> Reader:
         missing_codes = self.missing_codes or [()] * len(self.inputs)
-        reader = Reader(self.inputs, missing_codes, self.limits, self.form, None if self.recipe else codes)
-        return DerivingReader(reader, self.recipe, codes, date_order) if self.recipe else reader
+        return Reader(self.inputs, missing_codes, self.limits, self.form, self.recipe, codes, date_order)
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:
@@ -228,9 +222,10 @@ class Instrument:
         """A function of the encoded columns, of this shape for each row. NaN where a row cannot be scored."""
 
         def as_given(lines: Values) -> Floats:
-            results = np.full((len(lines[0]), *shape), np.nan)
-            for rows, columns in self._encoded(lines):
+            results = np.empty((len(lines[0]), *shape))
+            for rows, columns, unusable in encoded_blocks(self.form, self.inputs, self.most_gaps, lines):
                 results[rows] = result(columns)
+                results[rows][unusable] = np.nan
             return results
 
         if not (patterns := self.known_support.gap_patterns):
@@ -240,44 +235,6 @@ class Instrument:
         if len(rows):
             results[rows] = np.where(np.isnan(results[rows]), np.nan, sum(map(as_given, turns)) / STAND_INS)
         return results
-
-    def _encoded(self, values: Values) -> Iterator[tuple[slice | Ints, Floats]]:
-        """The rows that can be scored and their columns, in blocks that fit the processor's cache."""
-        width = len(self.inputs) + (len(self.form.centre) if isinstance(self.form, Encoder) else 0)
-        step = min(MOST_CELLS_AT_ONCE // width, MOST_ROWS_AT_ONCE)
-        for start in range(0, len(values[0]), step):
-            block = [np.asarray(line[start : start + step], dtype=float) for line in values]
-            usable = self._usable(block)
-            columns = self._columns(block if usable.all() else [line[usable] for line in block])
-            if self._computes and not (defined := np.isfinite(columns).all(axis=1)).all():
-                columns, usable[usable] = columns[defined], defined
-            if len(columns):
-                yield slice(start, start + step) if usable.all() else start + np.flatnonzero(usable), columns
-
-    @cached_property
-    def _computes(self) -> bool:
-        """Whether a formula's term may have no value, as for log(0)."""
-        terms = self.form.terms if isinstance(self.form, Encoder) else ()
-        return any(len(term) > 1 or term[0].expression for term in terms)
-
-    def _usable(self, block: Sequence[Floats]) -> Bools:
-        usable, gaps = np.ones(len(block[0]), dtype=bool), np.zeros(len(block[0]), dtype=np.int16)
-        for each, line in zip(self.inputs, block, strict=True):
-            with np.errstate(all="ignore"):
-                # One pass clears a line that has no gap and no wild number.
-                if line @ line < LARGEST_NUMBER:
-                    continue
-            missing = np.isnan(line)
-            gaps += missing
-            allowed = (line < LARGEST_NUMBER) & (line > -LARGEST_NUMBER)
-            usable &= allowed | missing if each.may_be_missing else allowed
-        return usable & (gaps <= self.most_gaps)
-
-    def _columns(self, block: Sequence[Floats]) -> Floats:
-        if isinstance(self.form, Checklist):
-            return self.form.complete(np.array(block).T)
-        with np.errstate(all="ignore"):
-            return self.form.transform(block)
 
     def __repr__(self) -> str:
         return f"Instrument({self.card.title!r}, outcome {self.card.outcome!r}, {len(self.inputs)} inputs)"

@@ -24,8 +24,7 @@ from crimetrics.data.text import quoted
 from crimetrics.data.typed import unambiguous
 from crimetrics.errors import Fix, InputError
 from crimetrics.report.wording import counted, listed
-from crimetrics.scoring.answers import open_for, positions_in
-from crimetrics.scoring.deriving import DerivingReader
+from crimetrics.scoring.answers import open_for
 from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.recoding import CodesSpec
 from crimetrics.updating.sameness import refuse_other_meaning
@@ -70,13 +69,8 @@ def read(
         )
     reader = instrument.reader(codes, reading.get("date_order"))
     given = [name for name, _ in definitions(reading.get("derive"))]
-    names = reader.names if isinstance(reader, DerivingReader) else [each.name for each in reader.inputs]
-    table = open_for(data, names, reading)
-    header = table.header.with_derived(given)
-    if isinstance(reader, DerivingReader):
-        names = reader.settle(table.header, given)
-    else:
-        positions_in(header, reader.inputs)
+    table = open_for(data, reader.names, reading)
+    header, names = table.header.with_derived(given), reader.settle(table.header, given)
     in_file = {name: header.names[header.find(name, "data")] for name in names}
     options = {**reading, "time_unit": unit or reading.get("time_unit")}
     dataset = load(data, {**columns, OPTION: list(in_file.values())}, table=table, **options)
@@ -84,16 +78,11 @@ def read(
     for option in ("outcome", "time"):
         if (column := dataset.optional(option)) is not None and column.name in by_name:
             raise column.error(f"it is one of the model's inputs, so it cannot also be --{option}.")
-    own = {name: by_name[found] for name, found in in_file.items()}
-    if isinstance(reader, DerivingReader):
-        answers = reader.read(own).answers
-    else:
-        answers = reader.read(dict(enumerate(own.values())))
+    answers = reader.read({name: by_name[found] for name, found in in_file.items()}).answers
     # Who leaves follow-up is modelled on the inputs, as the instrument reads them.
     inputs = tuple(each.column for each in answers)
-    return replace(dataset, columns={**dataset.columns, OPTION: inputs}), np.array(
-        [a.values for a in answers]
-    )
+    values = np.array([each.values for each in answers])
+    return replace(dataset, columns={**dataset.columns, OPTION: inputs}), values
 
 
 def prepare(

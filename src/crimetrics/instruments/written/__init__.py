@@ -5,6 +5,7 @@ import tomllib
 import numpy as np
 import pandas as pd
 
+from crimetrics.data.sources.frames import open_pandas
 from crimetrics.data.text import tidy, value_text
 from crimetrics.errors import InputError
 from crimetrics.instruments.written.checklist import read_checklist
@@ -66,7 +67,7 @@ def _try_example(instrument: Instrument, example: Section) -> None:
     answers.only(*(each.name for each in instrument.inputs))
     row = {each.name: [value_text(answers.content.get(each.name, ""))] for each in instrument.inputs}
     as_written = dict.fromkeys(row, SAME)
-    ((_, values),) = instrument.reader(as_written).blocks(pd.DataFrame(row), None)
+    ((_, values),) = instrument.reader(as_written).blocks(open_pandas(pd.DataFrame(row)), None)
     scores = instrument.scores(values)
     if np.isnan(scores[0]):
         raise example.error("these answers cannot be scored. Check them against the allowed values.")

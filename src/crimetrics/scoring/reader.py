@@ -1,8 +1,7 @@
-"""Reading new people for an instrument some of whose inputs were derived from other columns."""
+"""Reading new people from a file: each input as it stands, or derived from other columns."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,16 @@ from crimetrics.data.column import Column
 from crimetrics.data.days import day_numbers
 from crimetrics.data.derived.making import derived_column
 from crimetrics.data.derived.recipe import Recipe
-from crimetrics.data.encoding import Input
+from crimetrics.data.encoding import Encoder, Input
 from crimetrics.data.inputs import LARGEST_NUMBER
 from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header
 from crimetrics.data.roles import as_dates
+from crimetrics.data.sources.table import Table
 from crimetrics.data.text import listed
 from crimetrics.errors import InputError
-from crimetrics.scoring.answers import NOT_ALLOWED, Answers, Reader, open_for, positions_in
+from crimetrics.scoring.answers import NOT_ALLOWED, AnswerReader, Answers, positions_in
+from crimetrics.scoring.checklist import Checklist
 from crimetrics.scoring.recoding import CodesSpec, Recoding, parse_codes
 
 UNLIMITED = -LARGEST_NUMBER, LARGEST_NUMBER
@@ -32,39 +33,47 @@ class Reading:
     """For each of the instrument's inputs."""
     sources: Sequence[tuple[Input, Answers]] = ()
     """For each column that an input was derived from."""
-    derived: Mapping[str, Floats] | None = None
+    derived: Mapping[str, Floats] = field(default_factory=dict)
 
 
-class DerivingReader:
+class Reader:
     """Derives an input where the file has the columns for it, and otherwise reads it as it stands."""
 
-    def __init__(self, reader: Reader, recipe: Recipe, codes: CodesSpec, date_order: str | None) -> None:
-        self.reader, self.whole, self.date_order = reader, recipe, date_order
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        missing_codes: Sequence[Sequence[str]],
+        limits: Sequence[tuple[float, float]],
+        form: Checklist | Encoder,
+        recipe: Recipe | None,
+        codes: CodesSpec,
+        date_order: str | None,
+    ) -> None:
+        self.inputs, self.date_order = inputs, date_order
+        self.whole = whole = recipe or Recipe((), (), (), (), ())
         self.recipe: Recipe | None = None
+        """The part of the whole that this file needs."""
         self.to_derive: list[str] = []
-        self.sources = Reader(
-            recipe.sources, recipe.missing_codes, [UNLIMITED] * len(recipe.sources), None, None
-        )
-        named = {
-            each.name: each for each in (*recipe.sources, *reader.inputs) if each.name not in recipe.names
-        }
+        named = {each.name: each for each in (*whole.sources, *inputs) if each.name not in whole.names}
         stated = parse_codes(codes, list(named.values()))
-        reader.recodings = {each.name: stated[each.name] for each in reader.inputs if each.name in stated}
-        self.sources.recodings = {
+        self.of_inputs = AnswerReader(inputs, missing_codes, limits, form, stated)
+        for_sources = {
             each.name: _renumbered(stated[each.name], named[each.name], each)
-            for each in recipe.sources
+            for each in whole.sources
             if each.name in stated
         }
+        unlimited = [UNLIMITED] * len(whole.sources)
+        self.of_sources = AnswerReader(whole.sources, whole.missing_codes, unlimited, None, for_sources)
 
     @property
     def names(self) -> list[str]:
         """Every column that may be needed."""
-        return [*(each.name for each in self.reader.inputs), *self.whole.columns]
+        return [*(each.name for each in self.inputs), *self.whole.columns]
 
     def settle(self, header: Header, given: Collection[str] = ()) -> list[str]:
         """The columns to read from this file. Those `given` by --derive need no other."""
         header, to_derive = header.with_derived(list(given)), []
-        for each in self.reader.inputs:
+        for each in self.inputs:
             part = self.whole.making([each.name])
             if part is None or each.name in Header(list(given), ""):
                 continue
@@ -78,22 +87,22 @@ class DerivingReader:
                     "data",
                 )
         self.recipe, self.to_derive = self.whole.making(to_derive), to_derive
-        direct = [each for each in self.reader.inputs if each.name not in to_derive]
+        direct = [each for each in self.inputs if each.name not in to_derive]
         positions_in(header, direct)
         return list(
             dict.fromkeys([*(each.name for each in direct), *(self.recipe.columns if self.recipe else ())])
         )
 
     def read(self, columns: Mapping[str, Column]) -> Reading:
-        inputs = self.reader.inputs
+        inputs = self.inputs
         direct = {at: columns[each.name] for at, each in enumerate(inputs) if each.name not in self.to_derive}
-        answers = dict(zip(direct, self.reader.read(direct), strict=True))
+        answers = dict(zip(direct, self.of_inputs.read(direct), strict=True))
         if (recipe := self.recipe) is None:
             return Reading(list(answers.values()))
         used = {
             at: columns[each.name] for at, each in enumerate(self.whole.sources) if each in recipe.sources
         }
-        sources = list(zip(recipe.sources, self.sources.read(used), strict=True))
+        sources = list(zip(recipe.sources, self.of_sources.read(used), strict=True))
         dates = as_dates([columns[name] for name in recipe.dates], self.date_order)
         values = {each.name: own.values for each, own in sources}
         values = recipe.apply(values | dict(zip(recipe.dates, map(day_numbers, dates), strict=True)))
@@ -101,24 +110,36 @@ class DerivingReader:
         for at, each in enumerate(inputs):
             if each.name in derived:
                 column = derived_column(each.name, derived[each.name], columns[recipe.columns[0]])
-                own = self.reader.answers(at, column)
+                own = self.of_inputs.answers(at, column)
                 answers[at] = replace(
                     own, values=np.where(np.isinf(values[each.name]), NOT_ALLOWED, own.values)
                 )
         return Reading([answers[at] for at in range(len(inputs))], sources, derived)
 
-    def blocks(self, data: Any, missing: MissingSpec) -> Iterator[tuple[pd.Index, list[Floats]]]:
+    def blocks(self, table: Table, missing: MissingSpec) -> Iterator[tuple[pd.Index, list[Floats]]]:
         """The rows' places below the header, and their values."""
-        table = open_for(data, self.names, {})
         positions = {name: table.header.find(name, "data") for name in self.settle(table.header)}
         declared = MissingCodes.parse(missing, table.header)
+
+        def column(block: pd.DataFrame, name: str) -> Column:
+            return declared.apply(to_column(table, block, positions[name], "data"), positions[name])
+
+        def values(block: pd.DataFrame) -> list[Floats]:
+            if self.recipe or missing is not None:
+                reading = self.read({name: column(block, name) for name in positions})
+                return [own.values for own in reading.answers]
+            names = dict(enumerate(each.name for each in self.inputs))
+            bare = {
+                at: positions[name] for at, name in names.items() if positions[name] not in table.value_labels
+            }
+            lines = self.of_inputs.as_stored({at: block[place] for at, place in bare.items()})
+            rest = {at: column(block, name) for at, name in names.items() if at not in lines}
+            lines.update(zip(rest, (own.values for own in self.of_inputs.read(rest)), strict=True))
+            return [lines[at] for at in names]
+
         for block in table.blocks(sorted(positions.values())):
             if len(block):
-                columns = {
-                    name: declared.apply(to_column(table, block, at, "data"), at)
-                    for name, at in positions.items()
-                }
-                yield block.index - table.first_row, [own.values for own in self.read(columns).answers]
+                yield block.index - table.first_row, values(block)
 
 
 def _renumbered(recoding: Recoding, stated_for: Input, source: Input) -> Recoding:
