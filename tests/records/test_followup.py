@@ -74,12 +74,13 @@ def test_many_rows_become_one_and_overlapping_custody_counts_once():
     result = followed(MANY_ROWS, id="id", custody_start="in", custody_end="free")
     columns = ["id", "total", "event", "days_at_risk", "days_in_custody"]
     assert result.rows[columns].to_numpy().tolist() == [["1", "5", 1, 326, 40], ["2", "2", 0, 721, 10]]
-    assert result.to_dict()["rows"] == {
-        "read": 5,
-        "left_out": {"a further row of the same person": 3},
-        "used": 2,
-    }
+    assert result.to_dict()["rows"] == {"read": 5, "left_out": {}, "used": 5}
     assert "2016-03-01" not in result.to_json() + result.to_html()
+
+
+def test_only_the_rows_of_excluded_people_are_left_out():
+    rows = followed(MANY_ROWS, id="id", until="2017-02-01").to_dict()["rows"]
+    assert (rows["left_out"], rows["used"]) == ({"released less than 2 years before 2017-02-01": 3}, 2)
 
 
 def test_each_release_can_be_followed():

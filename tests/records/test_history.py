@@ -101,7 +101,9 @@ def test_the_printed_types_give_the_same_columns_next_year():
 def test_one_table_gives_what_two_do():
     together = frame(PEOPLE).merge(frame(RECORDS), how="left")
     options = {"born": "born", "type": "type", "disposal": "sentence", "convicted": "convicted"}
-    pd.testing.assert_frame_equal(history(together, None, **options).rows, history(**options).rows)
+    found = history(together, None, **options)
+    pd.testing.assert_frame_equal(found.rows, history(**options).rows)
+    assert found.to_dict()["rows"]["left_out"] == {}
 
 
 def test_each_index_date_of_a_person_gets_a_row():
@@ -111,6 +113,13 @@ def test_each_index_date_of_a_person_gets_a_row():
 
 def test_a_year_of_birth_will_do():
     assert history(people=frame(PEOPLE).assign(born=1990), born="born").rows.age[1] == 27
+
+
+def test_no_input_column_is_written_over_or_named_twice():
+    people = frame(PEOPLE).assign(index_date="mine", priors="old", priors_original="older")
+    found = row(history(people=people, at="2020-01-01"), "1")
+    expected = {"index_date_original": "mine", "priors_original_2": "old", "priors_original": "older"}
+    assert (expected | {"index_date": pd.Timestamp("2020-01-01"), "priors": 5}).items() <= found.items()
 
 
 def test_an_input_column_that_makes_way_keeps_its_own_labels(cli):

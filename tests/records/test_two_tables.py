@@ -141,6 +141,24 @@ def test_either_command_takes_the_others_output(cli):
     assert "died" not in one
 
 
+def test_a_reoffence_is_never_also_a_prior(records, people):
+    def history(people, at):
+        return crimetrics.history(records, people=people, id="id", offence="offence", at=at).rows
+
+    with pytest.raises(InputError, match="Run history again with --at released"):
+        followed(records, history(people, "2021-01-01"))
+    with pytest.raises(InputError, match="would also count as a prior"):
+        history(followed(records, people).rows, "2021-01-01")
+    assert counts(records, history(people, "2018-01-01")) == (40, 100)
+    nobody_reoffends = followed(records.head(50), people).rows
+    assert history(nobody_reoffends, "released").priors.sum() == 50
+
+
+def test_peoples_own_outcome_columns_do_not_excuse_lost_offences(records, people):
+    with pytest.raises(InputError, match="identifiers are not in"):
+        followed(records, people.iloc[10:].assign(event=0, days_at_risk=1, priors=2, density=1))
+
+
 def test_derived_columns_and_comparisons_go_to_their_table(records, people):
     people = people.assign(born=pd.Timestamp("1990-02-01"))
     derive = ["age=years(born, released)", "serious=months >= 6"]

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from crimetrics.arrays import Bools, Floats
-from crimetrics.data.provenance import HISTORY_RULES
+from crimetrics.data.provenance import HISTORY_RULES, Provenance
 from crimetrics.data.roles.dates import Dates
-from crimetrics.records import rows
 from crimetrics.records.careers import Careers, Past, whole
 from crimetrics.records.kinds import KindSpec, find_kinds
-from crimetrics.records.reading import Linkage, Records
+from crimetrics.records.overlap import refuse_earlier_outcomes
+from crimetrics.records.reading import INDEX_DATE, Linkage, Records
+from crimetrics.records.releases import Releases, find_releases, rows_counted
+from crimetrics.records.rows import one_row_each, with_columns
 from crimetrics.records.timeline import on_line
 from crimetrics.report.call import command_line
 from crimetrics.report.document import Document
@@ -81,7 +83,7 @@ class History(Result):
     def _basis(self) -> str:
         if not self.file:
             return "Nothing was written; --to FILE writes the rows."
-        if {"event", "days_at_risk"} <= set(self.rows):
+        if Provenance.of(self.rows.columns).is_followed_up:
             span = f"{self.predictors[0]}:{self.predictors[-1]}"
             step = f"Next: `crimetrics compare … --predictors {span}` models the outcome."
         else:
@@ -102,10 +104,11 @@ class History(Result):
 
 def take_history(records: Records, rules: Rules, file: str | None) -> History:
     roster, offences = records.roster, records.offences
-    releases = rows.find_releases(roster, each_release=True)
+    releases = find_releases(roster, each_release=True)
     undated = np.isnat(releases.dates)
     if undated.all():
         raise roster.dataset.one("release").error("it holds no date. Name the column of index dates in --at.")
+    refuse_earlier_outcomes(roster)
     # Until its conviction, an offence was not on the record that an assessor could see.
     dates = offences.dates if offences.convicted is None else offences.convicted
     counts = offences.counted & ~np.isnat(dates)
@@ -138,12 +141,13 @@ def take_history(records: Records, rules: Rules, file: str | None) -> History:
         columns |= {name: whole(values) for name, values in ages.items()}
     columns |= careers.timing()
 
-    merged, order = rows.one_row_each(roster, releases), releases.in_file_order
+    merged, order = one_row_each(roster, releases), releases.in_file_order
     stated = pd.Categorical.from_codes(np.zeros(len(order), dtype=np.int8), pd.Index(["; ".join(counting)]))
-    added = {name: each[order] for name, each in columns.items()} | {HISTORY_RULES: stated}
-    table, renamed = rows.with_columns(merged.frame, added)
+    own = columns if roster.has_index_column else {INDEX_DATE: releases.dates} | columns
+    added = {name: each[order] for name, each in own.items()} | {HISTORY_RULES: stated}
+    table, renamed = with_columns(merged.frame, added, roster)
     people = int((np.diff(releases.people) > 0).sum()) + 1
-    notes = [*_about_records(records, releases, careers, rules, dates, undated), *notes]
+    notes = [*_about_records(releases, careers, rules, dates, undated), *notes]
     return History(
         rows=table,
         predictors=tuple(columns),
@@ -155,7 +159,7 @@ def take_history(records: Records, rules: Rules, file: str | None) -> History:
         linkage=records.linkage,
         file=file,
         notes=(*records.notes, *notes, *renamed, *merged.notes("the index date")),
-        sample=rows.rows_counted(records, releases, {}),
+        sample=rows_counted(records, releases, {}),
     )
 
 
@@ -169,7 +173,7 @@ def _in_brief(records: Records, rules: Rules) -> list[str]:
     ]
 
 
-def _refuse_impossible(ages: Mapping[str, Floats], records: Records, releases: rows.Releases) -> None:
+def _refuse_impossible(ages: Mapping[str, Floats], records: Records, releases: Releases) -> None:
     problems = {
         "this birth is after the index date": ages["age"] < 0,
         f"this birth is more than {OLDEST} years before the index date": ages["age"] > OLDEST,
@@ -184,7 +188,7 @@ def _refuse_impossible(ages: Mapping[str, Floats], records: Records, releases: r
 
 
 def _about_records(
-    records: Records, releases: rows.Releases, careers: Careers, rules: Rules, dates: Dates, undated: Bools
+    releases: Releases, careers: Careers, rules: Rules, dates: Dates, undated: Bools
 ) -> list[str]:
     notes = []
     if count := int(undated.sum()):

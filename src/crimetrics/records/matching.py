@@ -108,8 +108,11 @@ def _keys(column: Column) -> pd.Index:
 
 
 def _look_alikes(records: Column, people: Column, unmatched: Bools) -> Bools:
+    # With \s or \D in a pattern, pandas would match in Python, which is five times slower.
     own, known = (
-        _keys(each).str.replace(r"[\s./_-]", "", regex=True).str.replace(r"^(\D*)0+", r"\1", regex=True)
-        for each in (records, people)
+        keys.str.replace("[ \t\xa0./_-]", "", regex=True).str.replace("^([^0-9]*)0+", r"\1", regex=True)
+        for keys in (_keys(records)[unmatched], _keys(people))
     )
-    return unmatched & (_looked_up(own, known, np.zeros(len(known), dtype=int)) == 0)
+    alike = unmatched.copy()
+    alike[unmatched] = _looked_up(own, known, np.zeros(len(known), dtype=int)) == 0
+    return alike

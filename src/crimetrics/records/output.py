@@ -60,5 +60,5 @@ class Targets:
 
 def _name_in(frame: pd.DataFrame, name: str, source: Table) -> str:
     """A column that made way for one of ours takes its labels along."""
-    renamed = displaced(name)
-    return renamed if renamed in frame and renamed not in source.header else name
+    renamed = displaced(name, source.header)
+    return renamed if renamed in frame else name

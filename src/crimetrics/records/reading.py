@@ -9,6 +9,7 @@ import pandas as pd
 from crimetrics.arrays import Bools, Ints
 from crimetrics.data.column import Column
 from crimetrics.data.dataset import Dataset
+from crimetrics.data.provenance import HISTORY_RULES, Provenance
 from crimetrics.data.roles import as_ids
 from crimetrics.data.roles.dates import Dates, possible_dates
 from crimetrics.data.sample import Sample
@@ -25,7 +26,6 @@ from crimetrics.report.wording import counted
 INDEX_DATE = "index_date"
 """The column that is added where everyone has the same index date."""
 _NOT_COPIED = ("offence", "convicted", "type", "disposal", "died", *CUSTODY)
-_OUR_COLUMNS = ({"event", "days_at_risk"}, {"priors", "density"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,9 @@ class Roster:
     has_offence: Bools
     copies: list[Copied]
     table: Table
+    has_index_column: bool
+    """False if one date was given for everyone."""
+    date_order: str | None
 
     @property
     def index_name(self) -> str:
@@ -104,7 +107,7 @@ def _from_one_table(
     ids = selection.dataset.optional("id")
     people = np.arange(selection.dataset.n) if ids is None else as_ids(ids)
     rows = Dated.read(selection.dataset, people, request.date_order, index)
-    roster = _roster(tables, dataset, rows, selection.unselected)
+    roster = _roster(tables, dataset, rows, selection.unselected, request)
     offences = rows.offences(selection.counted)
     born, died, disputes = rows.life_dates()
     notes = [*_about_uncounted(selection.uncounted), *offences.notes, *disputes]
@@ -116,13 +119,15 @@ def _from_two_tables(
 ) -> Records:
     ids, records = dataset.one("id"), tables.records
     people = as_ids(ids)
-    made_here = any(names <= set(tables.copied.header.names) for names in _OUR_COLUMNS)
+    provenance = Provenance.of(tables.copied.header.names)
+    made_here = provenance.is_followed_up or HISTORY_RULES in provenance.names
     found = match(records.one("id"), ids, people, request.wider_records, made_here)
     listed = Dated.read(dataset, people, request.date_order, index)
     rows = Dated.read(records, found.people, request.date_order)
     count, uncounted = counted_offences(records, found.people)
     offences = rows.offences(count)
-    roster = _roster(tables, dataset, listed, {each.reason: ~each.holds for each in dataset.filters["where"]})
+    unselected = {each.reason: ~each.holds for each in dataset.filters["where"]}
+    roster = _roster(tables, dataset, listed, unselected, request)
 
     unmatched, spells = int((found.people < 0).sum()), rows.spells() or listed.spells()
     left_out = {f"{records.one('id').name} is not in {dataset.sample.name}": unmatched}
@@ -143,8 +148,7 @@ def _from_two_tables(
         )
     if without_records:
         notes.append(f"{counted(without_records, 'person', 'people')} with no offence on record stayed in.")
-    if unselected := roster.dataset.sample.left_out:
-        reasons = with_counts(unselected)
+    if reasons := with_counts(roster.dataset.sample.left_out):
         notes.append(f"Rows of {dataset.sample.name} left out: {reasons}.")
     born, died, disputes = listed.life_dates()
     linkage = Linkage(sample, found.unmatched_ids, unmatched, without_records)
@@ -167,7 +171,9 @@ def _with_index(dataset: Dataset, date: np.datetime64 | None) -> Dataset:
     return replace(dataset, columns={**dataset.columns, "release": (column,)})
 
 
-def _roster(tables: Tables, whole: Dataset, rows: Dated, unselected: dict[str, Bools]) -> Roster:
+def _roster(
+    tables: Tables, whole: Dataset, rows: Dated, unselected: dict[str, Bools], request: Request
+) -> Roster:
     """`whole` has all the table's rows, and `rows` those of the selected people."""
     dataset = without(rows.dataset, unselected)
     index = dataset.one("release")
@@ -184,4 +190,6 @@ def _roster(tables: Tables, whole: Dataset, rows: Dated, unselected: dict[str, B
         rows.has_offence[kept],
         copies,
         tables.copied,
+        any(request.columns.get(option) is not None for option in ("at", "release")),
+        request.date_order,
     )

@@ -1,58 +1,23 @@
 """One row for each release, with what the input's other columns said before it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
 
 from crimetrics.arrays import Bools, Ints
-from crimetrics.data.roles.dates import Dates
-from crimetrics.data.sample import Sample
+from crimetrics.data.column import Column
 from crimetrics.data.text import caseless
-from crimetrics.records.reading import Records, Roster
+from crimetrics.records.reading import Roster
+from crimetrics.records.releases import Releases
 from crimetrics.records.scope import any_in_group, comes_with_offences, in_groups, variation
-from crimetrics.records.timeline import DAYS_PER_PERSON, NO_DATE, on_line
+from crimetrics.records.timeline import DAYS_PER_PERSON
 from crimetrics.report.wording import listed
 
 SLIPS = 0.1
 """A column that varies less than this within releases describes people, with a few slips."""
-
-
-@dataclass(frozen=True, eq=False)
-class Releases:
-    """The index dates, by person and date. Someone with none has an entry too, so as to be counted."""
-
-    of_row: Ints
-    """The release that each row describes, or -1 for a later release that is not followed."""
-    people: Ints
-    dates: Dates
-
-    @cached_property
-    def in_file_order(self) -> Ints:
-        if len(self.of_row) == len(self.people):
-            return self.of_row
-        return np.asarray(pd.unique(self.of_row[self.of_row >= 0]))
-
-
-def find_releases(roster: Roster, each_release: bool) -> Releases:
-    """A row with no release date describes its person's first release."""
-    undated, none = np.isnat(roster.index), np.iinfo(np.int64).max
-    days = np.where(undated, none, roster.index.view(np.int64))
-    first = np.full(roster.people.max() + 1, none)
-    np.minimum.at(first, roster.people, days)
-    days = np.where(undated, first[roster.people], days)
-    later = days != first[roster.people]
-    if each_release and later.any():
-        points = on_line(roster.people, np.where(days == none, 0, days).view("datetime64[D]"))
-        _, leading, of_row = np.unique(points, return_index=True, return_inverse=True)
-        people, days = roster.people[leading], days[leading]
-    else:
-        present = np.bincount(roster.people) > 0
-        of_row = np.where(later, -1, (np.cumsum(present) - 1)[roster.people])
-        people, days = np.flatnonzero(present), first[present]
-    return Releases(of_row, people, np.where(days == none, NO_DATE, days.view("datetime64[D]")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,58 +49,77 @@ def one_row_each(roster: Roster, releases: Releases) -> Merged:
         merged = Merged(frame, [], [])
     else:
         merged = _from_before_release(roster, releases)
-    merged.frame[roster.index_name] = releases.dates[releases.in_file_order]
+    if roster.has_index_column:
+        merged.frame[roster.index_name] = releases.dates[releases.in_file_order]
     return merged
 
 
 def _from_before_release(roster: Roster, releases: Releases) -> Merged:
-    count = len(releases.people)
-    followed = releases.of_row >= 0
-    groups = np.where(followed, releases.of_row, count + np.arange(len(followed))).astype(np.int32)
-    has_offence, dated = roster.has_offence, roster.dated
-    undated, after = np.isnat(dated), dated >= releases.dates[releases.of_row]
-    grouped = in_groups(groups)
-    order = grouped[followed[grouped]]
-    order = order[np.argsort(_precedence(groups, dated, after)[order], kind="stable")]
-
-    def first(rows: Bools) -> Ints:
-        found, chosen = np.full(count, -1), order[rows[order]][::-1]
-        found[groups[chosen]] = chosen
-        return found
-
+    rows = _ReleaseRows(roster, releases)
     kept, varying, dropped = [], [], []
     for each in roster.copies:
-        usable, column = each.filled, each.column
-        varies = 0.0 if column is None else variation(column, groups, grouped)
-        if column is not None and (
-            varies >= SLIPS
-            or any(comes_with_offences(column, roster.people, rows) for rows in (has_offence, after))
-        ):
-            only_after = usable & after & ~any_in_group(usable & ~after, groups)
-            # Which people have a value must not give away who reoffended either.
-            usable = usable & ~after & ~(undated & only_after.any())
-            if only_after.any() and (count == len(groups) or not usable.any()):
+        column = each.column
+        varies = 0.0 if column is None else variation(column, rows.groups, rows.grouped)
+        if column is not None and (varies >= SLIPS or rows.describes_offences(column)):
+            if (source := rows.before_release(each.filled)) is None:
                 dropped.append(each.name)
                 continue
-            source = first(usable)
         elif column is not None and varies:
-            disputed = any_in_group(
-                usable & (column.codes != column.codes[first(usable)[releases.of_row]]), groups
-            )
-            source = first(usable & ~(after & disputed))
+            source = rows.undisputed(column)
         else:
-            source = np.where((source := first(usable)) < 0, first(~usable), source)
+            source = np.where((source := rows.first(each.filled)) < 0, rows.leading, source)
         varying += [each.name] if varies else []
         kept.append(_taken(each.cells, source[releases.in_file_order]))
     return Merged(pd.concat(kept, axis="columns"), varying, dropped)
 
 
-def _precedence(groups: Ints, dated: Dates, after: Bools) -> Ints:
-    """A release's own row comes first, then its earlier offences from the latest back, then later ones."""
-    undated = np.isnat(dated)
-    places = (3 * groups.astype(np.int64) + ~undated + after) * DAYS_PER_PERSON
-    places -= np.where(undated, 0, dated.view(np.int64))
-    return places
+class _ReleaseRows:
+    """Chooses, for each release, the row that supplies a column's value, or -1 for none."""
+
+    def __init__(self, roster: Roster, releases: Releases) -> None:
+        self.roster, self.of_row, self.count = roster, releases.of_row, len(releases.people)
+        followed = releases.of_row >= 0
+        # Each row of a release that is not followed is a group of its own.
+        self.groups = np.where(followed, self.of_row, self.count + np.arange(len(followed))).astype(np.int32)
+        self.undated, self.after = np.isnat(roster.dated), roster.dated >= releases.dates[self.of_row]
+        self.grouped = in_groups(self.groups)
+        order = self.grouped[followed[self.grouped]]
+        self.order = order[np.argsort(self._precedence()[order], kind="stable")]
+        self.leading = self._first_of(self.order)
+
+    def first(self, usable: Bools) -> Ints:
+        return self.leading if usable.all() else self._first_of(self.order[usable[self.order]])
+
+    def describes_offences(self, column: Column) -> bool:
+        marks = self.roster.has_offence, self.after
+        return any(comes_with_offences(column, self.roster.people, rows) for rows in marks)
+
+    def before_release(self, filled: Bools) -> Ints | None:
+        """For a column that describes offences. None if all that it says is from after release."""
+        usable = filled & ~self.after
+        if (filled & self.after & ~any_in_group(usable, self.groups)).any():
+            # Which people have a value must not give away who reoffended either.
+            usable &= ~self.undated
+            if self.count == len(self.groups) or not usable.any():
+                return None
+        return self.first(usable)
+
+    def undisputed(self, column: Column) -> Ints:
+        """For a column that describes people. A row from after release counts only if all rows agree."""
+        filled = ~column.missing
+        differs = filled & (column.codes != column.codes[self.first(filled)[self.of_row]])
+        return self.first(filled & ~(self.after & any_in_group(differs, self.groups)))
+
+    def _precedence(self) -> Ints:
+        """A release's own row comes first, then earlier offences from the latest back, then later ones."""
+        places = (3 * self.groups.astype(np.int64) + ~self.undated + self.after) * DAYS_PER_PERSON
+        places -= np.where(self.undated, 0, self.roster.dated.view(np.int64))
+        return places
+
+    def _first_of(self, rows: Ints) -> Ints:
+        found = np.full(self.count, -1)
+        found[self.groups[rows[::-1]]] = rows[::-1]
+        return found
 
 
 def _taken(cells: pd.Series, source: Ints) -> pd.Series:
@@ -145,23 +129,19 @@ def _taken(cells: pd.Series, source: Ints) -> pd.Series:
     return pd.Series(cells.array.take(source, allow_fill=True), name=cells.name)
 
 
-def with_columns(frame: pd.DataFrame, added: Mapping[str, object]) -> tuple[pd.DataFrame, list[str]]:
+def with_columns(
+    frame: pd.DataFrame, added: Mapping[str, object], roster: Roster
+) -> tuple[pd.DataFrame, list[str]]:
     """The frame with new columns, and a note on each old column that had to make way."""
-    renamed = {name: displaced(name) for name in frame.columns if caseless(str(name)) in added}
+    renamed = {
+        name: displaced(name, roster.table.header) for name in frame.columns if caseless(name) in added
+    }
     new = pd.DataFrame(added, index=range(len(frame)), copy=False)
     joined = pd.concat([frame.rename(columns=renamed).reset_index(drop=True), new], axis="columns")
     return joined, [f"The input's column {old} is now called {name}." for old, name in renamed.items()]
 
 
-def displaced(name: str) -> str:
-    return f"{name}_original"
-
-
-def rows_counted(records: Records, releases: Releases, reasons: Mapping[str, Bools]) -> Sample:
-    """The account of the input's rows. `reasons` marks the releases that are left out."""
-    if records.linkage:
-        return records.linkage.sample
-    sample, followed = records.roster.dataset.sample, len(releases.people)
-    left_out = {"a further row of the same person": sample.rows_used - followed}
-    left_out |= {why: int(marked.sum()) for why, marked in sorted(reasons.items())}
-    return replace(sample, left_out=(*sample.left_out, *(each for each in left_out.items() if each[1])))
+def displaced(name: str, taken: Container[str]) -> str:
+    """The new name of an input's column that makes way for one of ours."""
+    candidates = chain([f"{name}_original"], (f"{name}_original_{number}" for number in count(2)))
+    return next(each for each in candidates if each not in taken)

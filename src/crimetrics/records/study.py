@@ -9,14 +9,16 @@ from crimetrics.arrays import Bools, Ints
 from crimetrics.data.roles.dates import Dates
 from crimetrics.data.text import quoted, with_counts
 from crimetrics.errors import InputError
-from crimetrics.records import rows
 from crimetrics.records.coverage import refuse_early_end
 from crimetrics.records.dated import Offences
 from crimetrics.records.kinds import KindSpec, find_kinds
 from crimetrics.records.matching import is_many
+from crimetrics.records.overlap import refuse_later_history
 from crimetrics.records.plan import Plan, window_column, window_name
 from crimetrics.records.reading import Records
+from crimetrics.records.releases import Releases, find_releases, rows_counted
 from crimetrics.records.result import FollowUp, WindowRate
+from crimetrics.records.rows import one_row_each, with_columns
 from crimetrics.records.timeline import OffenceLine, months_later, on_line, own_stretch
 from crimetrics.records.windows import DIED, Followed, Outcomes
 from crimetrics.report.wording import counted
@@ -27,7 +29,8 @@ from crimetrics.stats.survival import cumulative_incidence
 def follow_up(records: Records, plan: Plan, types: KindSpec, file: str | None) -> FollowUp:
     roster, offences = records.roster, records.offences
     _refuse_unusable(records)
-    releases = rows.find_releases(roster, plan.each_release)
+    refuse_later_history(roster)
+    releases = find_releases(roster, plan.each_release)
     reasons = _exclusions(records, releases, plan)
     reason = np.select(list(reasons.values()), range(len(reasons)), -1)
     eligible = reason < 0
@@ -58,11 +61,11 @@ def follow_up(records: Records, plan: Plan, types: KindSpec, file: str | None) -
         columns |= {f"event_{part}": status, f"days_at_risk_{part}": days}
         rates.append(replace(found, kind=part))
 
-    merged, order = rows.one_row_each(roster, releases), releases.in_file_order
+    merged, order = one_row_each(roster, releases), releases.in_file_order
     shown, excluded = order[eligible[order]], order[~eligible[order]]
     places = (np.cumsum(eligible) - 1)[shown]
-    table, renamed = rows.with_columns(
-        merged.frame[eligible[order]], {n: each[places] for n, each in columns.items()}
+    table, renamed = with_columns(
+        merged.frame[eligible[order]], {name: each[places] for name, each in columns.items()}, roster
     )
     why = {"excluded_because": np.array(list(reasons), dtype=object)[reason[excluded]]}
     notes += [*(kinds.notes if kinds else ()), *_about_outcomes(followed, line, outcomes)]
@@ -70,7 +73,7 @@ def follow_up(records: Records, plan: Plan, types: KindSpec, file: str | None) -
     ids = roster.dataset.optional("id")
     return FollowUp(
         rows=table,
-        excluded=rows.with_columns(merged.frame[~eligible[order]], why)[0],
+        excluded=with_columns(merged.frame[~eligible[order]], why, roster)[0],
         rates=tuple(rates),
         plan=plan,
         followed_in_full=int((end <= plan.last_day).sum()),
@@ -80,7 +83,7 @@ def follow_up(records: Records, plan: Plan, types: KindSpec, file: str | None) -
         linkage=records.linkage,
         file=file,
         notes=(*records.notes, *notes),
-        sample=rows.rows_counted(records, releases, {why: reason == at for at, why in enumerate(reasons)}),
+        sample=rows_counted(records, releases, {why: reason == at for at, why in enumerate(reasons)}),
     )
 
 
@@ -98,7 +101,7 @@ def _refuse_unusable(records: Records) -> None:
         )
 
 
-def _exclusions(records: Records, releases: rows.Releases, plan: Plan) -> dict[str, Bools]:
+def _exclusions(records: Records, releases: Releases, plan: Plan) -> dict[str, Bools]:
     """Each reason, with the releases to which it applies. The first that applies is given."""
     last = f"{plan.last_day}" + (f", which leaves {window_name(plan.lag)} for conviction" if plan.lag else "")
     reasons = {"no release date": np.isnat(releases.dates)}
@@ -120,7 +123,7 @@ def _exclusions(records: Records, releases: rows.Releases, plan: Plan) -> dict[s
     return reasons
 
 
-def _followed(records: Records, releases: rows.Releases, eligible: Bools, plan: Plan) -> Followed:
+def _followed(records: Records, releases: Releases, eligible: Bools, plan: Plan) -> Followed:
     people, spells, custody = releases.people[eligible], records.spells, None
     if spells is not None:
         ends = np.where(np.isnat(spells.ends), np.maximum(spells.starts, plan.until), spells.ends)
@@ -199,7 +202,7 @@ def _about_outcomes(followed: Followed, line: OffenceLine, outcomes: Outcomes) -
     return [f"{int(who.sum()):,} of the eligible {fact}." for fact, who in facts.items() if who.any()]
 
 
-def _about_records(records: Records, releases: rows.Releases, plan: Plan) -> list[str]:
+def _about_records(records: Records, releases: Releases, plan: Plan) -> list[str]:
     notes, offences = [], records.offences.dates
     if again := len(np.unique(records.roster.people[releases.of_row < 0])):
         notes.append(
