@@ -155,3 +155,28 @@ def test_raters_items_with_the_same_labels_on_other_codes_agree(tmp_path):
     pyreadstat.write_sav(both, tmp_path / "two.sav", variable_value_labels=labels)
     result = crimetrics.reliability(tmp_path / "two.sav", rater_items=["a1:a3", "b1:b3"]).to_dict()
     assert [each["icc"]["icc2"]["estimate"] for each in result["scores"].values()] == [1] * 4
+
+
+def labelled(path, rows, labels):
+    pyreadstat.write_sav(rows, path / "rated.sav", variable_value_labels=labels)
+    return path / "rated.sav"
+
+
+def test_bare_numbers_are_matched_with_words_or_labels_only_where_they_clearly_can_be(tmp_path):
+    codes = rated()[0].clip(upper=2)
+    same, words = pd.DataFrame({"a": codes + 1, "b": codes + 1}), ["Low", "Moderate", "High"]
+    in_words = same.assign(a=codes.map(words.__getitem__))
+    for data in (in_words.assign(b=codes), labelled(tmp_path, same, {"a": dict(enumerate(words, 1))})):
+        assert crimetrics.reliability(data, raters="a,b", id="none").to_dict()["kappa"] == 1
+    turned = labelled(tmp_path, same, {"a": dict(enumerate(words[::-1], 1))})
+    for data in (in_words, turned, same.assign(a=codes.map(["theft", "arson", "fraud"].__getitem__))):
+        with pytest.raises(InputError, match=r'"b".*bare numbers'):
+            crimetrics.reliability(data, raters="a,b", id="none")
+
+
+def test_labelled_kinds_get_no_icc_from_their_codes(tmp_path):
+    rows, kinds = rated().clip(upper=2).add_prefix("r"), {0: "theft", 1: "arson", 2: "fraud"}
+    path = labelled(tmp_path, rows, dict.fromkeys(rows, kinds))
+    found, plain = (crimetrics.reliability(each, raters="r*").to_dict() for each in (path, rows))
+    assert (found["icc"]["icc2"]["estimate"], found["kappa"]) == (None, pytest.approx(plain["kappa"]))
+    assert crimetrics.reliability(path, raters="r*", levels="up").to_dict()["icc"] == plain["icc"]

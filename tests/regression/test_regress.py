@@ -119,6 +119,10 @@ def test_words_are_steps_or_categories_with_a_reference(frame):
         regress(frame, "site", reference="site=Z", label={"site": "Prison"}),
     )
     assert last(other, "ratio")["site[x]"] == approx(1 / last(usual, "ratio")["site[z]"])
+    assert (
+        regress(frame, "a,site", reference="z")["blocks"]
+        == regress(frame, "a,site", reference="site=z")["blocks"]
+    )
     assert other["tables"]["coefficients"][2]["term"] == "Prison: y against z"
 
 
@@ -144,6 +148,8 @@ def test_no_ratio_gives_away_a_few_peoples_outcomes(frame):
         (["a", "bb"], {}, 'no column "bb", named in --block'),
         (["a,b"], {"reference": "a=1"}, r"write C\(a\)"),
         (["site"], {"reference": "site=q"}, 'no value "q"'),
+        (["site"], {"reference": "q"}, "a value of no predictor"),
+        (["C(a),C(w)"], {"reference": "1"}, "a value of a and w"),
         (["log(a)"], {}, "log1p"),
         (["C(a)*C(b)*site"], {"where": "person<12"}, "too few for"),
         ([], {}, "--block is needed"),

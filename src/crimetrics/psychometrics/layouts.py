@@ -11,7 +11,7 @@ from crimetrics.data.column import Column
 from crimetrics.data.dataset import Dataset
 from crimetrics.data.roles import Ordered, as_categories, as_ids, as_ordered
 from crimetrics.data.roles.categories import limited_categories
-from crimetrics.data.roles.ordered import Levels, from_words
+from crimetrics.data.roles.ordered import Levels, from_words, known_order
 from crimetrics.data.text import caseless, quoted
 from crimetrics.errors import InputError
 from crimetrics.psychometrics.kappa import MAX_LEVELS
@@ -55,6 +55,7 @@ def long_layout(dataset: Dataset) -> Layout:
 
 def on_one_scale(columns: Sequence[Column], read: Sequence[Ordered]) -> Sequence[Ordered]:
     """Raters who chose the same label agree, even if one's codes start at 0 and another's at 1."""
+    _refuse_two_codings(columns, read)
     if not all(column.is_labelled for column in columns):
         return read
     numbers = [{caseless(label): number for number, label in each.labels.items()} for each in read]
@@ -75,16 +76,18 @@ def read_score(columns: Sequence[Column], levels: Levels | None) -> tuple[Floats
     for column in columns:
         if column.missing.all():
             raise column.error("it is empty. Leave it out.")
-    if levels is not None or not any(column.nominal for column in columns):
+    if levels is not None or not any(map(_holds_kinds, columns)):
         try:
             # A rater may really use a part of the scale that the others do not.
-            is_plain = all(column.is_numeric and not column.value_labels for column in columns)
+            is_plain = all(map(_is_bare, columns))
             read = [as_ordered(each, levels) for each in columns] if is_plain else read_items(columns, levels)
             return np.concatenate([each.values for each in on_one_scale(columns, read)]), True
         except InputError as error:
             # Only an unknown order makes categories. A slip or a doubtful direction is asked about.
             if levels is not None or error.option != "levels" or error.fixes:
                 raise
+    if (bare := [*filter(_is_bare, columns)]) and len(bare) < len(columns):
+        raise _two_codings(bare[0], next(column for column in columns if column not in bare))
     places: dict[str, int] = {}
     values = []
     for column in columns:
@@ -92,3 +95,36 @@ def read_score(columns: Sequence[Column], levels: Levels | None) -> tuple[Floats
         own = [places.setdefault(caseless(label), len(places)) for label in found.labels]
         values.append(np.append(own, np.nan)[found.codes])
     return np.concatenate(values), False
+
+
+def _is_bare(column: Column) -> bool:
+    return column.is_numeric and not column.value_labels
+
+
+def _holds_kinds(column: Column) -> bool:
+    """Labels with no known order are categories, as the same words would be."""
+    return column.nominal or (column.is_labelled and len(column.numbers) > 2 and known_order(column) is None)
+
+
+def _refuse_two_codings(columns: Sequence[Column], read: Sequence[Ordered]) -> None:
+    """Words are numbered by us, and labels may turn their codes, so neither need match bare numbers."""
+    bare = [(column, each) for column, each in zip(columns, read, strict=True) if _is_bare(column)]
+    for other, theirs in zip(columns, read, strict=True):
+        for column, own in () if _is_bare(other) else bare:
+            if other.is_numeric:
+                alike = _keeps_codes(column, own) == _keeps_codes(other, theirs)
+            else:
+                alike = own.labels.keys() == theirs.labels.keys()
+            if not alike:
+                raise _two_codings(column, other)
+
+
+def _keeps_codes(column: Column, read: Ordered) -> bool:
+    return np.array_equal(read.values, column.to_numbers(), equal_nan=True)
+
+
+def _two_codings(bare: Column, other: Column) -> InputError:
+    return bare.error(
+        f"it holds bare numbers, but {quoted(other.name)} has words or labels, so their ratings cannot be "
+        "matched. Code and label all raters alike."
+    )

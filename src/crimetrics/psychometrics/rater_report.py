@@ -52,7 +52,8 @@ def _answer(result: Findings) -> Iterator[str]:
                 f"That interval is the usual one, but {counted(first.raters, 'rater')} say little about how "
                 f"strict others would be: for raters in general, it runs from {low} to {high}."
             )
-        yield f"The form is “{form.model}, {form.unit}”. {_why(result)}"
+        of_mean = f", for a mean of {first.intraclass.k:.3g} ratings" if name.endswith("k") else ""
+        yield f"The form is “{form.model}, {form.unit}”{of_mean}. {_why(result)}"
         yield (
             f"The standard error of measurement is {sem:.3g}, so two scores of one person need to differ by "
             f"{Z95 * math.sqrt(2) * sem:.3g} to be clearly apart."

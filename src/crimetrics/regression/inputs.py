@@ -166,28 +166,44 @@ def _references(spec: ReferenceSpec, inputs: Sequence[Input]) -> dict[str, int]:
     """By input, the place of the level that the user named."""
     header, found = Header([each.name for each in inputs], "--block"), {}
     for name, value in _pairs(spec):
-        each = inputs[header.find(name, "reference")]
+        each = inputs[header.find(name, "reference")] if name else _only_holder(value, inputs)
         if each.kind != "category":
             raise InputError(
                 f"{quoted(each.name)} enters as a number, so it has no reference. For a ratio at each level, "
                 f"write C({each.name}) in its block.",
                 "reference",
             )
-        places = {caseless(text): at for texts in (each.codes, each.levels) for at, text in enumerate(texts)}
-        if caseless(value) not in places:
+        if (place := _place_of(value, each)) is None:
             raise InputError(
                 f"{quoted(each.name)} has no value {quoted(value)} in the rows used. Write --reference "
                 f"COLUMN=VALUE with one of {listed(each.levels)}.",
                 "reference",
             )
-        found[each.name] = places[caseless(value)]
+        found[each.name] = place
     return found
 
 
 def _pairs(spec: ReferenceSpec) -> Iterator[tuple[str, str]]:
+    """The column, or "" for a bare value, and the value."""
     if isinstance(spec, Mapping):
         return ((str(name), value_text(value)) for name, value in spec.items())
-    return (entry.partition("=")[::2] for entry in ([spec] if isinstance(spec, str) else spec or ()))
+    entries = [spec] if isinstance(spec, str) else spec or ()
+    return (entry.partition("=")[::2] if "=" in entry else ("", entry) for entry in entries)
+
+
+def _place_of(value: str, each: Input) -> int | None:
+    places = {caseless(text): at for texts in (each.codes, each.levels) for at, text in enumerate(texts)}
+    return places.get(caseless(value))
+
+
+def _only_holder(value: str, inputs: Sequence[Input]) -> Input:
+    holders = [each for each in inputs if _place_of(value, each) is not None]
+    if len(holders) != 1:
+        which = listed(each.name for each in holders) or "no predictor"
+        raise InputError(
+            f"{quoted(value)} is a value of {which}. Write --reference COLUMN=VALUE.", "reference"
+        )
+    return holders[0]
 
 
 def _with_reference(each: Input, codes: Floats, stated: int | None, cohort: Cohort) -> tuple[Input, Floats]:
