@@ -83,9 +83,7 @@ def consistency(name: str, checklist: Checklist, ratings: Floats, people: int) -
             f"Fewer than {FEWEST_PEOPLE} people are rated on {names}. Leave an item out.", "items"
         )
     covariances, k = moments.covariances, len(items)
-    variances, sums = covariances.diagonal(), covariances.sum(axis=1)
-    rest = covariances.sum() - 2 * sums + variances
-    item_rest = _item_rest(covariances)
+    variances, rest, item_rest = covariances.diagonal(), _rest_variances(covariances), _item_rest(covariances)
     omega, loadings, problem = _omega(moments, people)
     fits = tuple(
         ItemFit(
@@ -153,9 +151,13 @@ def _correlations(covariances: Floats) -> Floats:
     return covariances / np.outer(sd, sd)
 
 
+def _rest_variances(covariances: Floats) -> Floats:
+    """For each item, the variance of the others' sum."""
+    return covariances.sum() - 2 * covariances.sum(axis=1) + covariances.diagonal()
+
+
 def _item_rest(covariances: Floats) -> Floats:
-    variances, sums = covariances.diagonal(), covariances.sum(axis=1)
-    rest = covariances.sum() - 2 * sums + variances
+    variances, sums, rest = covariances.diagonal(), covariances.sum(axis=1), _rest_variances(covariances)
     return (sums - variances) / np.sqrt(np.where(rest > 1e-12 * variances, rest * variances, np.nan))
 
 

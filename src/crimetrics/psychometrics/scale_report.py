@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crimetrics.psychometrics.findings import Consistency, Findings
+from crimetrics.psychometrics.scales import TOTAL
 from crimetrics.report.chart import Axis, Chart, Dots
 from crimetrics.report.document import Document
 from crimetrics.report.table import Cell, Field, Table
@@ -45,7 +46,7 @@ def allowance(result: Findings) -> str:
 def _answer(result: Findings) -> Iterator[str]:
     first, *others = result.scales
     omega = "" if first.omega.estimate is None else f", and omega {in_words(first.omega, digits=2)}"
-    whose = f" of {first.name}" if others and first.name != "Total" else ""
+    whose = f" of {first.name}" if others and first.name != TOTAL else ""
     items = counted(len(first.items), "item")
     yield f"For the {items}{whose}, alpha is {in_words(first.alpha, digits=2)}{omega}."
     if others:

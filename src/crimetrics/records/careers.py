@@ -28,9 +28,9 @@ class Past:
 
     def line(self, points: Ints) -> OffenceLine:
         line = OffenceLine.of(points)
-        return (
-            OffenceLine(line.points[np.append(np.diff(line.points) > 0, True)]) if self.once_a_day else line
-        )
+        if not self.once_a_day:
+            return line
+        return OffenceLine(line.points[np.append(np.diff(line.points) > 0, True)])
 
     def places(self, line: OffenceLine) -> tuple[Ints, Ints]:
         """The place on the line of the first offence, and the place after the last."""

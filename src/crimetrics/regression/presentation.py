@@ -100,13 +100,10 @@ def _coefficients(result: Findings) -> Iterator[Table]:
         ]
         notes += ["Standard errors are robust."] if result.robust else []
         notes += ["The estimates are Firth's."] if block.firth else []
+        when = "with all blocks" if at == count else f"after block {at}"
         yield coefficient_table(
             "coefficients" if at == count else f"coefficients_{at}",
-            ratios
-            if count == 1
-            else f"{ratios} with all blocks"
-            if at == count
-            else f"{ratios} after block {at}",
+            ratios if count == 1 else f"{ratios} {when}",
             block.coefficients,
             timed=result.timed,
             note=" ".join(notes),

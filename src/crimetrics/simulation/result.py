@@ -37,10 +37,8 @@ class Simulated(Result):
     people_file: str | None = None
 
     def numbers(self) -> dict[str, Any]:
-        columns = list(self.rows.columns)
-        return {"simulated": True, "kind": self.kind, "n": len(self.rows), "columns": columns} | {
-            "truth": self.truth
-        }
+        n, columns = len(self.rows), list(self.rows.columns)
+        return {"simulated": True, "kind": self.kind, "n": n, "columns": columns, "truth": self.truth}
 
     def describe(self) -> Document:
         made = counted(len(self.rows), "simulated row")
