@@ -59,8 +59,8 @@ def regress(
         block: Predictors that enter together: `a,b,c`, a range `first:last`, a pattern `H*`, or a formula
             such as `sex*age + log1p(priors)`. Give one for each block, in order.
         impute: How many times to impute missing predictors, such as 20. By default, their rows are left out.
-        reference: The category that a predictor's others are compared with: `COL=VALUE`. By default,
-            the first.
+        reference: The category that a predictor's others are compared with: `VALUE` or `COL=VALUE`. By
+            default, the first.
     """
     from crimetrics.cohort.intake import take_in
     from crimetrics.cohort.times import time_columns

@@ -1,6 +1,6 @@
 """One row for each release, with what the input's other columns said before it."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from crimetrics.arrays import Bools, Ints
 from crimetrics.data.column import Column
+from crimetrics.data.names import Header
 from crimetrics.data.text import caseless
 from crimetrics.records.reading import Roster
 from crimetrics.records.releases import Releases
@@ -141,7 +142,7 @@ def with_columns(
     return joined, [f"The input's column {old} is now called {name}." for old, name in renamed.items()]
 
 
-def displaced(name: str, taken: Container[str]) -> str:
+def displaced(name: str, taken: Header) -> str:
     """The new name of an input's column that makes way for one of ours."""
     candidates = chain([f"{name}_original"], (f"{name}_original_{number}" for number in count(2)))
     return next(each for each in candidates if each not in taken)
