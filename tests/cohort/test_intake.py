@@ -33,7 +33,7 @@ def test_a_competing_event_is_no_censoring_and_unusable_rows_are_counted():
         at = cohort.at(horizon)
         assert at.rate.share == pytest.approx(incidence)
         assert np.average(at.event, weights=at.weights) == pytest.approx(incidence)
-    assert cohort.weights == pytest.approx(3 * cohort.censoring_weights)
+    assert cohort.weights.sum() == pytest.approx(3 * len(cohort))
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,22 @@ def test_the_tests_agree_with_r(tied):
     assert (pearson.chi2, pearson.p) == pytest.approx((4.21517463, 0.239147), abs=1e-6)
 
 
+def test_the_robust_test_is_the_sum_of_efficient_scores_against_their_spread(tied):
+    group, weights = (tied.people * 3 + tied.row % 2) % 4, 1.0 + tied.row % 3
+    fit, design = fit_logistic(tied.a[:, None], tied.event, weights=weights), np.vander(tied.a, 2)
+    risk, added = expit(fit.intercept + fit.coefficients * tied.a), group[:, None] == np.arange(1, 4)
+    root = np.sqrt(weights * risk * (1 - risk))[:, None]
+    scores = (
+        (added - design @ np.linalg.lstsq(root * design, root * added)[0]).T * weights * (tied.event - risk)
+    )
+    for clusters, owners in ((None, tied.row), (tied.people, tied.people)):
+        totals = np.array([np.bincount(owners, each) for each in scores])
+        expected = totals.sum(axis=1) @ np.linalg.solve(totals @ totals.T, totals.sum(axis=1))
+        assert no_group_effect(design, risk, tied.event, group, clusters, weights).chi2 == pytest.approx(
+            expected
+        )
+
+
 def test_copies_of_people_do_not_make_groups_differ():
     rng, rows, alarms = np.random.default_rng(0), np.repeat(np.arange(300), 4), []
     for _ in range(60):

@@ -37,15 +37,15 @@ def test_tied_times_agree_with_survival(tied):
     )
 
 
-def test_weights_clusters_ridge_and_offset_agree_with_survival(tied):
+def test_weights_clusters_and_ridge_agree_with_survival(tied):
     rows, weights = (np.column_stack([tied.a, tied.b]), tied.time, tied.event), 1.0 + tied.row % 4
     fit = fit_cox(*rows, weights=weights)
     assert fit.coefficients == pytest.approx([0.87091479169, -0.31050962870])
     assert errors(fit) == pytest.approx([0.10735122429, 0.17100315515])
     by_person = [np.bincount(tied.people, each) for each in fit.influence]
     assert np.linalg.norm(by_person, axis=1) == pytest.approx([0.11681661440, 0.16320965749])
-    shrunk = fit_cox(*rows, weights / 4, ridge=20)
-    assert shrunk.coefficients == pytest.approx([0.654890885680, -0.047642570654])
+    shrunk = fit_cox(*rows, ridge=20)
+    assert shrunk.coefficients == pytest.approx([0.683154474689, -0.024414837335])
 
 
 def test_north_carolina(shared):

@@ -20,11 +20,47 @@ def test_the_first_table_equals_pandas(cohort):
     found, by_outcome = result.to_dict()["scores"]["total"], cohort.groupby("y").total
     assert (found["mean"], found["sd"]) == pytest.approx((cohort.total.mean(), cohort.total.std()))
     for key, outcome in (("without_event", 0), ("with_event", 1)):
-        expected = by_outcome.agg(["size", "mean", "std", "min", "max"]).loc[outcome]
-        assert list(found[key].values()) == pytest.approx(expected.tolist())
+        expected = by_outcome.agg(["size", "mean", "std"]).loc[outcome]
+        assert list(found[key].values())[:3] == pytest.approx(expected.tolist())
     pooled = np.sqrt(((by_outcome.size() - 1) * by_outcome.var()).sum() / (len(cohort) - 2))
     assert found["cohens_d"] == pytest.approx(by_outcome.mean().diff()[1] / pooled)
     assert result.tables["correlations"].r_total[0] == pytest.approx(cohort.total.corr(cohort.risk))
+
+
+def ranges(by_outcome):
+    return [
+        (by_outcome[key]["lowest"], by_outcome[key]["highest"]) for key in ("with_event", "without_event")
+    ]
+
+
+def test_ranges_by_outcome_are_exact_where_many_people_share_the_ends():
+    total = np.repeat(np.arange(6), 20)
+    rows = pd.DataFrame({"total": total, "y": (total > 0) & ((total == 5) | (np.arange(120) % 2 == 0))})
+    assert ranges(validated(rows).to_dict()["scores"]["total"]) == [(1, 5), (0, 4)]
+    protective = validated(rows.assign(total=9 - total), reverse="total")
+    assert ranges(protective.to_dict()["scores"]["total"]) == [(4, 8), (5, 9)]
+
+
+def test_ranges_do_not_show_the_outcome_of_the_highest_scorer_or_the_longest_followed():
+    total = np.append(np.repeat(np.arange(6), 20), 6)
+
+    def found(last_two):
+        y = np.append(np.arange(119) % 2, last_two)
+        rows = pd.DataFrame({"total": total, "y": y, "months": np.append(np.arange(120) % 7 + 1, 8)})
+        content = validated(rows, time="months").to_dict()
+        return ranges(content["scores"]["total"]), ranges(content["follow_up"]["time_at_risk"])
+
+    assert found([0, 1]) == found([1, 0]) == ([(0, "5 or more")] * 2, [(1, "7 or more")] * 2)
+
+
+def test_a_score_that_some_lack_is_set_against_acting_on_its_own_people(cohort):
+    referred = cohort.total > 10
+    rows = cohort.assign(risk=cohort.risk.where(referred))
+    at_20 = validated(rows, score="total,risk").tables["net_benefit"].set_index("threshold").loc[0.2]
+    for key, share in (("everyone", rows.y.mean()), ("everyone_risk", rows.y[referred].mean())):
+        assert at_20[key] == pytest.approx(share - (1 - share) / 4)
+    # All of their risks are above 20%, so the score adds nothing there.
+    assert at_20.net_benefit_risk == pytest.approx(at_20.everyone_risk)
 
 
 def test_cohens_d_is_covered_for_skewed_scores_of_unequal_spread_in_clusters():

@@ -184,6 +184,7 @@ def test_small_groups_are_pooled_and_a_missing_value_is_a_group(cohort):
     found = numbers(cohort.assign(site=site), by="site", reference="MID")
     sizes = {name: group["n"] for name, group in found["groups"].items()}
     assert sizes == {"big": 400, "mid": 150, "(missing)": 39, "(small groups)": 11}
+    assert numbers(cohort.assign(site=site), by="site", reference="site=mid") == found
     gap = found["groups"]["big"]["vs_reference"]["auc"]
     assert gap == pytest.approx(found["groups"]["big"]["auc"] - found["groups"]["mid"]["auc"])
 

@@ -106,11 +106,6 @@ class Cohort:
         return self.censoring_indices[min(later, default=max(self.censoring_indices))]
 
     @property
-    def censoring_weights(self) -> Floats | None:
-        """One over the chance of a known outcome at the horizon, or 0 where it is unknown."""
-        return None if self.censoring is None else self.censoring.censoring_weights
-
-    @property
     def weights(self) -> Floats | None:
         """Each row's weight in anything that uses its outcome: its sampling times its censoring weight."""
         return self.sampling_weights if self.censoring is None else self.censoring.weights

@@ -1,7 +1,7 @@
 """Where a score is cut into bins and bands, and their names."""
 
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from crimetrics.arrays import Floats, Ints
-from crimetrics.data.disclosure import SMALLEST_GROUP, SMALLEST_MIXED_GROUP
+from crimetrics.data.disclosure import SMALLEST_GROUP, SMALLEST_MIXED_GROUP, Disclosure
 from crimetrics.evaluation.score import Score, Scored
 from crimetrics.stats.cutoffs import usual_cutoffs
 from crimetrics.stats.pooling import places_of, pooled_cutoffs
@@ -26,6 +26,15 @@ class Binning:
     """The rows, by rising score."""
     cuts: dict[int, float]
     """From a place in `order` to the score at which a bin starts there, rising."""
+
+    @classmethod
+    def of(
+        cls, score: Score, candidates: Sequence[float], rule: Disclosure, fewest: int = SMALLEST_MIXED_GROUP
+    ) -> "Binning":
+        """Try the cuts in the order given, and keep each that leaves enough people on both sides."""
+        order = np.argsort(score.values)
+        cuts = pooled_cutoffs(score.values, order, candidates, rule, fewest).tolist()
+        return cls(score, order, dict(zip(places_of(score.values[order], cuts), cuts, strict=True)))
 
     @cached_property
     def ordered(self) -> Floats:
@@ -79,6 +88,16 @@ class Binning:
         bottom = score.shown(float(np.ceil(low)))
         return f"{top} to {bottom}" if score.protective else f"{bottom} to {top}"
 
+    def bin_of(self, value: float) -> float | str | None:
+        """One of the scores as it may be shown: itself if its whole bin has it, or else the bin's label."""
+        if not self.cuts:
+            return None
+        place = np.searchsorted(self.ordered, value)
+        start, end = next(each for each in self.ranges(self.cuts) if place < each[1])
+        if self.ordered[start] != self.ordered[end - 1]:
+            return self.label(start, end)
+        return float(self.score.as_given(self.ordered[start]))
+
     def band_name(self, start: int, end: int) -> str:
         if not self.score.band_names:
             return ""
@@ -87,10 +106,9 @@ class Binning:
 
 
 def binning(scored: Scored) -> Binning:
-    """Try the cuts in order of importance, and keep each that leaves enough people on both sides."""
+    """The cuts that were asked for come first."""
     score, times = scored.score, scored.splits.times_tested
-    order = np.argsort(score.values)
-    ordered = score.values[order]
+    ordered = np.sort(score.values)
     usual = list(score.words) if len(score.words) > 2 else usual_cutoffs(ordered).tolist()
     candidates = [*([] if score.cutoff is None else [score.cutoff]), *score.band_starts]
     if score.is_risk and len(np.unique(ordered)) > 20:
@@ -99,5 +117,4 @@ def binning(scored: Scored) -> Binning:
     candidates += [*score.norm_starts, *usual]
     # Where rows are tested several times, a bin's size is given per time.
     fewest = SMALLEST_MIXED_GROUP if times == 1 else SMALLEST_GROUP * times
-    cuts = pooled_cutoffs(score.values, candidates, scored.cohort.disclosure, fewest).tolist()
-    return Binning(score, order, dict(zip(places_of(ordered, cuts), cuts, strict=True)))
+    return Binning.of(score, candidates, scored.cohort.disclosure, fewest)

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from crimetrics.cohort.cohort import Cohort
 from crimetrics.evaluation.binning import FEW_LEVELS, Binning
 from crimetrics.evaluation.performance import flattened
 from crimetrics.evaluation.score import Scored
 from crimetrics.stats.calibration import expected_over_observed
 from crimetrics.stats.estimate import Estimate
-from crimetrics.stats.smoothing import Curve, smooth_risk
+from crimetrics.stats.smoothing import Curve
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,10 @@ def bins(scored: Scored, cut: Binning, places: Iterable[int]) -> tuple[Bin, ...]
     return tuple(found)
 
 
-def smoothed_norms(cohort: Cohort, cut: Binning) -> Curve | None:
+def smoothed_norms(scored: Scored, cut: Binning) -> Curve | None:
     """The smooth risk at each bin's mean score. A few levels are better left as they are."""
-    if len(cut.cuts) < FEW_LEVELS:
+    if len(cut.cuts) < FEW_LEVELS or scored.smooth_risk is None:
         return None
-    linear = cut.score.linear
-    means = np.array([linear[cut.order[start:end]].mean() for start, end in cut.ranges(cut.cuts)])
-    return smooth_risk(cohort.event, linear, means, cohort.clusters, cohort.weights)
+    linear = scored.score.linear
+    means = [linear[cut.order[start:end]].mean() for start, end in cut.ranges(cut.cuts)]
+    return scored.smooth_risk.curve(np.array(means))

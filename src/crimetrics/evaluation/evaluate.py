@@ -19,7 +19,6 @@ from crimetrics.evaluation.recalibration import local_risks
 from crimetrics.evaluation.score import Scored
 from crimetrics.evaluation.sites import Sites, Siting, assess_sites
 from crimetrics.report.wording import counted
-from crimetrics.stats.calibration import calibration_curve
 from crimetrics.stats.cutoffs import Classification, net_benefit
 from crimetrics.stats.homogeneity import ChiSquared
 from crimetrics.stats.logistic import has_logit
@@ -146,13 +145,13 @@ def _with_detail(found: Evaluation, scored: Scored, earlier: Mapping[float, Scor
         roc=scored.splits.roc(cut.coarsened(score.values)),
         cutoffs=scored.classify(score.values, np.array(list(cut.cuts.values()), dtype=float)),
         norms=bins(scored, cut, cut.cuts),
-        smoothed=smoothed_norms(cohort, cut),
+        smoothed=smoothed_norms(scored, cut),
         bands=bins(scored, cut, band_places),
         over_time=over_time(scored, [cut.order[start:end] for start, end in cut.ranges(band_places)]),
-        calibration_curve=_calibration_curve(scored),
+        calibration_curve=scored.calibration_curve,
         earlier_bands={horizon: bins(each, cut, band_places) for horizon, each in earlier.items()},
         earlier_curves={
-            horizon: _calibration_curve(each)
+            horizon: each.calibration_curve
             for horizon, each in earlier.items()
             if each.score.risk is not None
         },
@@ -160,11 +159,6 @@ def _with_detail(found: Evaluation, scored: Scored, earlier: Mapping[float, Scor
         if deciding is None
         else net_benefit(cohort.event, deciding, THRESHOLDS, cohort.weights),
     )
-
-
-def _calibration_curve(scored: Scored) -> Curve | None:
-    cohort, risk = scored.cohort, scored.score.risk
-    return None if risk is None else calibration_curve(cohort.event, risk, cohort.clusters, cohort.weights)
 
 
 def _deciding_risks(scored: Scored, cut: Binning, seed: int) -> Floats | None:

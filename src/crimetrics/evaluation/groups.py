@@ -19,7 +19,6 @@ from crimetrics.evaluation.performance import UNKNOWN, Performance, assess, flat
 from crimetrics.evaluation.score import Scored
 from crimetrics.evaluation.splits import Splits
 from crimetrics.report import wording
-from crimetrics.stats.calibration import calibration_curve
 from crimetrics.stats.contrasts import difference, exponentiated, ratio
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.homogeneity import ChiSquared, equal_aucs, equal_proportions
@@ -28,7 +27,6 @@ from crimetrics.stats.smoothing import (
     equal_risk_at_equal_score,
     inner_grid,
     log_odds_at_equal_score,
-    smooth_risk,
 )
 
 TESTED_RATES = ("false_positive_rate", "false_negative_rate", "ppv")
@@ -62,7 +60,7 @@ class Grouping:
         names, sizes = list(taken), [len(rows) for _, rows in taken.values()]
         base = max(range(len(names)), key=sizes.__getitem__, default=0)
         if reference is not None:
-            base = _place(str(reference), names)
+            base = _place(str(reference), column.name, names)
         notes = _about_left_out(column.name, found, members)
         return cls(
             names, [own for own, _ in taken.values()], [rows for _, rows in taken.values()], base, notes
@@ -158,10 +156,13 @@ def _about_left_out(by: str, found: Categories, members: Sequence[Ints]) -> list
     return [f"The figures by {by} leave out a few people whose groups are too small to show.{cover}"]
 
 
-def _place(reference: str, names: Sequence[str]) -> int:
-    for at, name in enumerate(names):
-        if caseless(reference) == caseless(name):
-            return at
+def _place(reference: str, by: str, names: Sequence[str]) -> int:
+    """The reference is a group's name, or `COL=NAME` as in `regress`."""
+    column, _, value = reference.partition("=")
+    for wanted in [reference, value.strip()] if caseless(column.strip()) == caseless(by) else [reference]:
+        for at, name in enumerate(names):
+            if caseless(wanted) == caseless(name):
+                return at
     raise InputError(
         f"--reference {quoted(reference)} is not a group of ten people or more. Choose from {listed(names)}.",
         "reference",
@@ -185,11 +186,11 @@ def _odds_ratio(scored: Scored, grouping: Grouping, at: int) -> Estimate:
 
 
 def _curve(scored: Scored) -> Curve | None:
-    cohort, score = scored.cohort, scored.score
+    score = scored.score
     if min(scored.splits.cohort.outcome_counts) < FEWEST_FOR_CURVE:
         return None
     # A norm table has too few risks to draw a curve through.
     if score.is_risk:
-        return calibration_curve(cohort.event, scored.risk, cohort.clusters, cohort.weights)
+        return scored.calibration_curve
     grid = np.array(list(score.words)) if score.words else inner_grid(score.values)
-    return smooth_risk(cohort.event, score.values, grid, cohort.clusters, cohort.weights)
+    return scored.smooth_risk and scored.smooth_risk.curve(grid)

@@ -20,7 +20,6 @@ from crimetrics.stats.cox import fit_cox, log_hazard_ratio
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.homogeneity import ChiSquared
 from crimetrics.stats.log_rank import log_rank
-from crimetrics.stats.logistic import has_logit
 from crimetrics.stats.proportionality import proportionality_p_values
 from crimetrics.stats.smoothing import Curve, round_grid
 
@@ -179,7 +178,7 @@ def _hazard_ratios(cohort: Cohort, band: Ints) -> list[Estimate]:
 
 def _on_hazard_scale(score: Score) -> Floats:
     """A risk is no straight line in the log hazard, and a bend would pass for a change over time."""
-    if score.is_risk and score.risk is not None and has_logit(score.risk).all():
+    if score.risk is not None and score.has_logits:
         return np.log(-np.log1p(-score.risk))
     return score.values
 

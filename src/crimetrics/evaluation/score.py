@@ -9,12 +9,13 @@ import numpy as np
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.cohort.cohort import Cohort
 from crimetrics.evaluation.splits import Splits
-from crimetrics.stats.calibration import intercept_and_slope
+from crimetrics.stats.calibration import against_risk, calibration_curve, intercept_and_slope
 from crimetrics.stats.concordance import Concordance, mean_concordance
 from crimetrics.stats.cox import log_hazard_ratio
 from crimetrics.stats.cutoffs import Classification, classify, lowest_reaching
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import has_logit, logit
+from crimetrics.stats.smoothing import Curve, SmoothRisk, smooth_risk
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +67,14 @@ class Score:
         return self.values >= lowest_reaching(np.array(self.cutoff)) if self.flags is None else self.flags
 
     @property
+    def has_logits(self) -> bool:
+        """Whether it is a risk that is never 0 or 1."""
+        return self.is_risk and self.risk is not None and bool(has_logit(self.risk).all())
+
+    @property
     def linear(self) -> Floats:
         """The scale on which it enters a logistic model: a risk's logit, or else the score itself."""
-        if self.is_risk and self.risk is not None and has_logit(self.risk).all():
-            return logit(self.risk)
-        return self.values
+        return logit(self.risk) if self.risk is not None and self.has_logits else self.values
 
     def shown(self, value: float) -> str:
         given = -value if self.protective else value
@@ -149,6 +153,19 @@ class Scored:
     @cached_property
     def intercept_and_slope(self) -> tuple[Estimate, Estimate]:
         return intercept_and_slope(self.cohort.event, self.risk, self.cohort.clusters, self.cohort.weights)
+
+    @cached_property
+    def smooth_risk(self) -> SmoothRisk | None:
+        """On the score's `linear` scale."""
+        return smooth_risk(self.cohort.event, self.score.linear, self.cohort.clusters, self.cohort.weights)
+
+    @property
+    def calibration_curve(self) -> Curve | None:
+        if self.score.risk is None:
+            return None
+        if self.score.has_logits:
+            return against_risk(self.smooth_risk, self.risk)
+        return calibration_curve(self.cohort.event, self.risk, self.cohort.clusters, self.cohort.weights)
 
     @cached_property
     def log_hazard_ratio(self) -> Estimate:

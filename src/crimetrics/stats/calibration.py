@@ -10,7 +10,7 @@ from crimetrics.stats.censoring import Censoring
 from crimetrics.stats.clusters import Rate, rate, variance_from
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import has_logit, logit, regular_fit
-from crimetrics.stats.smoothing import Curve, inner_grid, smooth_risk
+from crimetrics.stats.smoothing import Curve, SmoothRisk, inner_grid, smooth_risk
 
 
 def observed_against(
@@ -65,10 +65,14 @@ def calibration_curve(
     event: Bools, risk: Floats, clusters: Ints | None = None, weights: Floats | None = None
 ) -> Curve | None:
     """The observed rate against the stated risk, on a round grid. None where it cannot be estimated."""
+    return against_risk(smooth_risk(*_on_logits(event, risk, clusters, weights)), risk)
+
+
+def against_risk(on_logits: SmoothRisk | None, risk: Floats) -> Curve | None:
+    """The calibration curve from a smooth fit to the logits of these risks."""
     grid = inner_grid(risk)
     grid = grid[has_logit(grid)]
-    event, logits, clusters, weights = _on_logits(event, risk, clusters, weights)
-    curve = smooth_risk(event, logits, logit(grid), clusters, weights) if len(event) else None
+    curve = on_logits and on_logits.curve(logit(grid))
     return curve and replace(curve, x=grid)
 
 

@@ -45,8 +45,8 @@ class Censoring:
         leaving = totals(self._masses * self._left)[:, :-1]
         self._standing = _standing(np.exp(levels - levels[-1]), staying, leaving)
         self._remaining = (staying * self._standing[:, 1:]).sum(axis=0)
-        self.censoring_weights = self._standing.take(self._cell) * ~self._left
-        self.weights = self.censoring_weights * self._masses
+        self.weights = self._standing.take(self._cell) * ~self._left * self._masses
+        """The censoring weights times the sampling weights."""
 
     def influence(self, values: Floats) -> Floats:
         """Each row's influence on the weighted sum of the values (Robins and Rotnitzky, 1992).

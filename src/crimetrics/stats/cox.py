@@ -52,7 +52,6 @@ def fit_cox(
     columns: Floats,
     time: Floats,
     event: Bools,
-    offset: Floats | float = 0.0,
     *,
     weights: Floats | None = None,
     clusters: Ints | None = None,
@@ -70,8 +69,7 @@ def fit_cox(
     sets = RiskSets(time, event, None if weights is None else weights / weights.mean())
     design, to_given, basis = whitened(np.ascontiguousarray(columns.T).take(sets.order, axis=1).T)
     design, unscale = design[:, 1:], to_given[1:, 1:]
-    offset = offset[sets.order] if isinstance(offset, np.ndarray) else offset
-    likelihood = PartialLikelihood(sets, design, offset, ridge * unscale.T @ unscale if ridge else None)
+    likelihood = PartialLikelihood(sets, design, ridge * unscale.T @ unscale if ridge else None)
     flat = np.zeros(design.shape[1])
     if start is None:
         first = _pilot(likelihood, time[sets.order], event[sets.order])
@@ -116,7 +114,7 @@ def log_hazard_ratio(
 def _pilot(likelihood: PartialLikelihood, time: Floats, event: Bools) -> Floats:
     """A start from a part of many rows, unless that part's likelihood is monotone."""
     flat, step = np.zeros(likelihood.design.shape[1]), len(time) // PILOT_ROWS
-    if step < 3 or not event[::step].any() or likelihood.penalty is not None or np.ndim(likelihood.offset):
+    if step < 3 or not event[::step].any() or likelihood.penalty is not None:
         return flat
     part = likelihood.design[::step], time[::step], event[::step]
     fit = fit_cox(*part, firth=False, tolerance=ROUGH_TOLERANCE)

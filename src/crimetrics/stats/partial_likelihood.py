@@ -129,13 +129,12 @@ class PartialLikelihood:
 
     sets: RiskSets
     design: Floats
-    """In `sets.order`, as is `offset`. It is fastest in Fortran order."""
-    offset: Floats | float = 0.0
+    """In `sets.order`. It is fastest in Fortran order."""
     penalty: Floats | None = None
 
     def at(self, coefficients: Floats) -> Hazards:
         sets, columns = self.sets, self.design.T
-        log_hazard = coefficients @ columns + self.offset
+        log_hazard = coefficients @ columns
         log_unit = float(log_hazard.max())
         log_hazard = np.maximum(log_hazard - log_unit, LOWEST_LOG_HAZARD)
         relative = sets.masses * np.exp(log_hazard)

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crimetrics.arrays import Floats
+from crimetrics.arrays import Floats, Ints
 from crimetrics.data.disclosure import SMALLEST_MIXED_GROUP, Disclosure
 from crimetrics.stats.cutoffs import lowest_reaching
 
 
 def pooled_cutoffs(
     score: Floats,
+    order: Ints,
     candidates: Sequence[float] | Floats,
     rule: Disclosure,
     fewest_rows: int = SMALLEST_MIXED_GROUP,
 ) -> Floats:
     """The candidates, rising, that leave enough people below, above and between them.
 
-    They are tried in the order given, so put the important ones first.
+    `order` sorts the scores. The candidates are tried in turn, so put the important ones first.
     """
-    order = np.argsort(score)
     kept, cuts = [0, len(order)], []
     for value, place in zip(candidates, places_of(score[order], candidates), strict=True):
         at = min(bisect(kept, place), len(kept) - 1)

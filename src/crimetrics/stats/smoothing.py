@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crimetrics.arrays import Bools, Floats, Ints
+from crimetrics.arrays import Bools, Floats, Ints, row_blocks
 from crimetrics.stats.estimate import Z95, Estimate
 from crimetrics.stats.homogeneity import ChiSquared, no_group_effect
-from crimetrics.stats.logistic import expit, regular_fit
+from crimetrics.stats.logistic import LogisticFit, expit, regular_fit
+from crimetrics.stats.whitening import BLOCK_ROWS
 
 # Harrell's quantiles for the knots, with the size of the smaller outcome class that can afford them.
 KNOTS = ((500, (0.05, 0.275, 0.5, 0.725, 0.95)), (100, (0.05, 0.35, 0.65, 0.95)), (20, (0.1, 0.5, 0.9)))
@@ -44,16 +45,27 @@ def inner_grid(values: Floats) -> Floats:
     return round_grid(*np.quantile(values, [tail, 1 - tail]))
 
 
+@dataclass(frozen=True, eq=False)
+class SmoothRisk:
+    spline: "_Spline"
+    fit: LogisticFit
+
+    def curve(self, grid: Floats) -> Curve | None:
+        if not len(grid):
+            return None
+        terms = np.vstack([np.ones(len(grid)), self.spline.columns(grid).T])
+        logit = np.append(self.fit.intercept, self.fit.coefficients) @ terms
+        margin = Z95 * np.sqrt(np.abs((self.fit.covariance @ terms * terms).sum(axis=0)))
+        return Curve(grid, expit(logit), expit(logit - margin), expit(logit + margin))
+
+
 def smooth_risk(
-    event: Bools, score: Floats, grid: Floats, clusters: Ints | None = None, weights: Floats | None = None
-) -> Curve | None:
+    event: Bools, score: Floats, clusters: Ints | None = None, weights: Floats | None = None
+) -> SmoothRisk | None:
     """Logistic regression on a restricted cubic spline; on a straight line where the data bear no more."""
-    for spline in _splines(event, score) if len(grid) else ():
+    for spline in _splines(event, score):
         if fit := regular_fit(spline.columns(score), event, weights=weights, clusters=clusters):
-            terms = np.vstack([np.ones(len(grid)), spline.columns(grid).T])
-            logit = np.append(fit.intercept, fit.coefficients) @ terms
-            margin = Z95 * np.sqrt(np.abs((fit.covariance @ terms * terms).sum(axis=0)))
-            return Curve(grid, expit(logit), expit(logit - margin), expit(logit + margin))
+            return SmoothRisk(spline, fit)
     return None
 
 
@@ -87,19 +99,20 @@ class _Spline:
     knots: Floats
 
     def columns(self, score: Floats) -> Floats:
-        values, knots = (score - self.centre) / self.spread, (self.knots - self.centre) / self.spread
-        if len(knots) < 3:
-            return values[:, None]
-        cubes = [excess * excess * excess for excess in (np.maximum(values - knot, 0) for knot in knots)]
-        nonlinear = [
-            (cube - cubes[-1]) / (knots[-1] - knot) for cube, knot in zip(cubes, knots[:-1], strict=False)
-        ]
-        return np.array([values, *(term - nonlinear[-1] for term in nonlinear[:-1])]).T
+        knots = (self.knots - self.centre) / self.spread
+        columns = np.empty((max(1, len(knots) - 1), len(score)))
+        columns[0] = (score - self.centre) / self.spread
+        for rows in row_blocks(score, BLOCK_ROWS) if len(knots) >= 3 else ():
+            excess = np.maximum(columns[0, rows] - knots[:, None], 0)
+            cubes = excess * excess * excess
+            nonlinear = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
+            columns[1:, rows] = nonlinear[:-1] - nonlinear[-1]
+        return columns.T
 
 
 def _splines(event: Bools, score: Floats) -> Iterator[_Spline]:
     """From the most flexible that the data can afford down to a straight line."""
-    if np.ptp(score) == 0:
+    if not len(score) or np.ptp(score) == 0:
         return
     smaller_class = min(event.sum(), (~event).sum())
     for quantiles in [*(each for size, each in KNOTS if smaller_class >= size), ()]:

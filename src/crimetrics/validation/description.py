@@ -9,10 +9,13 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats
 from crimetrics.cohort.cohort import Cohort
+from crimetrics.data.disclosure import Disclosure
+from crimetrics.evaluation.binning import Binning, binning
 from crimetrics.evaluation.performance import flattened
-from crimetrics.evaluation.score import Score
+from crimetrics.evaluation.score import Score, Scored
 from crimetrics.stats.descriptive import cohens_d, correlation, mean_and_sd, median_follow_up
 from crimetrics.stats.estimate import Estimate
+from crimetrics.stats.smoothing import round_grid
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,9 @@ class Spread:
     n: int
     mean: float | None = None
     sd: float | None = None
-    lowest: float | None = None
-    highest: float | None = None
+    lowest: float | str | None = None
+    highest: float | str | None = None
+    """For one outcome, an end may be only the bin that holds it, such as "28 or more"."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +61,24 @@ class FollowUp:
         return {"median": self.median, "time_at_risk": self.time_at_risk.numbers()}
 
 
-def describe_score(cohort: Cohort, score: Score) -> ByOutcome:
+def describe_score(scored: Scored) -> ByOutcome:
     """The two outcomes are those at the horizon, with the weights of every other measure."""
-    values = score.as_given(score.values)
-    sides = _sides(cohort, values, cohort.event, ~cohort.event & ~cohort.censored, cohort.weights)
+    cohort, score = scored.cohort, scored.score
+    outcomes = cohort.event, ~cohort.event & ~cohort.censored
+    sides = _sides(binning(scored), outcomes, cohort.weights, cohort.disclosure)
     d = cohens_d(score.values, cohort.event, cohort.weights, cohort.clusters)
-    return ByOutcome(_everyone(cohort, values), *sides, Estimate(None) if sides[0].mean is None else d)
+    everyone = _everyone(cohort, score.as_given(score.values))
+    return ByOutcome(everyone, *sides, Estimate(None) if sides[0].mean is None else d)
 
 
 def describe_follow_up(cohort: Cohort) -> FollowUp | None:
     time, weights = cohort.time, cohort.sampling_weights
     if time is None:
         return None
-    at_risk = ByOutcome(_everyone(cohort, time), *_sides(cohort, time, cohort.ever, ~cohort.ever, weights))
+    # Here the outcome is an event at any time, which is known for everyone.
+    rule, longest = Disclosure(clusters=cohort.clusters), float(time.max())
+    cut = Binning.of(Score("time", time), [longest, *round_grid(0, longest, most=200).tolist()], rule)
+    at_risk = ByOutcome(_everyone(cohort, time), *_sides(cut, (cohort.ever, ~cohort.ever), weights, rule))
     return FollowUp(at_risk, median_follow_up(time, cohort.ended, weights))
 
 
@@ -85,26 +94,23 @@ def correlations(cohort: Cohort, scores: Sequence[Score]) -> tuple[Correlation, 
 
 
 def _everyone(cohort: Cohort, values: Floats) -> Spread:
-    return _spread(values, cohort.sampling_weights)
+    mean, sd = mean_and_sd(values, cohort.sampling_weights)
+    return Spread(len(values), mean, sd, float(values.min()), float(values.max()))
 
 
 def _sides(
-    cohort: Cohort, values: Floats, with_event: Bools, without: Bools, weights: Floats | None
+    cut: Binning, outcomes: tuple[Bools, Bools], weights: Floats | None, rule: Disclosure
 ) -> tuple[Spread, Spread]:
     """Only the counts if either side is a few people, as the other side and everyone would give theirs."""
-    hidden = any(
-        not rows.any() or cohort.disclosure.exposes(np.flatnonzero(rows)) for rows in (with_event, without)
-    )
+    hidden = any(not rows.any() or rule.exposes(np.flatnonzero(rows)) for rows in outcomes)
 
     def side(rows: Bools) -> Spread:
-        return (
-            Spread(int(rows.sum()))
-            if hidden
-            else _spread(values[rows], None if weights is None else weights[rows])
-        )
+        values = cut.score.values[rows]
+        if hidden:
+            return Spread(len(values))
+        mean, sd = mean_and_sd(cut.score.as_given(values), None if weights is None else weights[rows])
+        # An exact end would give the outcome of whoever has that value, and of everyone beyond it.
+        ends = [cut.bin_of(float(end)) for end in (values.min(), values.max())]
+        return Spread(len(values), mean, sd, *(reversed(ends) if cut.score.protective else ends))
 
-    return side(with_event), side(without)
-
-
-def _spread(values: Floats, weights: Floats | None) -> Spread:
-    return Spread(len(values), *mean_and_sd(values, weights), float(values.min()), float(values.max()))
+    return side(outcomes[0]), side(outcomes[1])

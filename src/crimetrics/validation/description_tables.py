@@ -14,10 +14,14 @@ SPREAD = [
     Field("highest", "Highest", "decimal", 2),
 ]
 MOST_IN_MATRIX = 10
+POOLED_ENDS = "Where few people share an outcome's lowest or highest value, it is given as a range."
 
 
 def scores_by_outcome(result: Findings) -> Table:
-    notes = ["Cohen's d is the gap between the two outcomes' means, in pooled standard deviations."]
+    notes = [
+        "Cohen's d is the gap between the two outcomes' means, in pooled standard deviations.",
+        POOLED_ENDS,
+    ]
     for name, found in result.scores.items():
         if found.protective:
             notes.append(
@@ -57,7 +61,7 @@ def correlations(result: Findings) -> Table:
 
 def follow_up(result: Findings) -> Table:
     found, names = result.follow_up, result.cohort.names
-    note = "An event ends the time at risk. Here it counts whenever it came."
+    note = f"An event ends the time at risk. Here it counts whenever it came. {POOLED_ENDS}"
     if found and found.median is not None:
         length = names.duration(round(found.median, 1))
         note = f"The median follow-up, by reverse Kaplan–Meier, was {length}. {note}"

@@ -13,7 +13,7 @@ from crimetrics.evaluation.evaluate import Evaluation, evaluate
 from crimetrics.evaluation.groups import Grouping
 from crimetrics.evaluation.over_time import about_follow_up
 from crimetrics.evaluation.reasons import about_difference, noted
-from crimetrics.evaluation.recalibration import Update, updates
+from crimetrics.evaluation.recalibration import updates
 from crimetrics.evaluation.score import Score, Scored
 from crimetrics.evaluation.sites import Siting
 from crimetrics.evaluation.splits import Splits
@@ -41,12 +41,15 @@ def study(inputs: Inputs, choices: Choices) -> Validation:
     pairs = list(combinations(scores, 2))
     steps = len(scores) + len(pairs)
     evaluations, recalibrations, descriptions, comparisons, added = {}, {}, {}, [], []
+    scored: dict[str, Scored] = {}
     notes = [*_about_cohort(inputs), *about_follow_up(cohort, inputs.names), *inputs.notes]
     for done, score in enumerate(scores):
         progress.advance("Validating", done, steps)
         rows, members, (own,) = _rows_with(cohort, score)
-        evaluations[score.name], recalibrations[score.name] = _examine(inputs, rows, members, own, choices)
-        descriptions[score.name] = describe_score(members, own)
+        scored[score.name] = Scored(Splits.whole(members), own, choices.poisson)
+        evaluations[score.name] = _evaluate(inputs, rows, scored[score.name], choices)
+        recalibrations[score.name] = () if own.risk is None else updates(members, own.risk, choices.seed)
+        descriptions[score.name] = describe_score(scored[score.name])
         notes += evaluations[score.name].notes
         if descriptions[score.name].cohens_d == Estimate(None):
             notes += noted(
@@ -59,7 +62,7 @@ def study(inputs: Inputs, choices: Choices) -> Validation:
     for done, pair in enumerate(pairs, len(scores)):
         progress.advance("Comparing scores", done, steps)
         _, members, (first, second) = _rows_with(cohort, *pair)
-        comparisons.append(_compare(members, first, second))
+        comparisons.append(_compare(members, first, second, scored))
         reasons = about_difference(comparisons[-1].auc)
         if comparisons[-1].auc.difference is not None and (
             len(scores) <= ALL_PAIRS_UP_TO or pair[0] is scores[0]
@@ -83,15 +86,11 @@ def study(inputs: Inputs, choices: Choices) -> Validation:
     )
 
 
-def _examine(
-    inputs: Inputs, rows: Bools, members: Cohort, score: Score, choices: Choices
-) -> tuple[Evaluation, tuple[Update, ...]]:
-    """`members` and `score` are those of the `rows` that have the score."""
-    splits = Splits.whole(members)
-    grouping = Grouping.of(None if inputs.by is None else inputs.by.take(rows), splits, choices.reference)
-    siting = Siting.of(None if inputs.site is None else inputs.site.take(rows), splits)
-    found = evaluate(Scored(splits, score, choices.poisson), grouping, choices.seed, siting=siting)
-    return found, () if score.risk is None else updates(members, score.risk, choices.seed)
+def _evaluate(inputs: Inputs, rows: Bools, scored: Scored, choices: Choices) -> Evaluation:
+    """`scored` is of the `rows` that have the score."""
+    by, site = (None if each is None else each.take(rows) for each in (inputs.by, inputs.site))
+    grouping, siting = Grouping.of(by, scored.splits, choices.reference), Siting.of(site, scored.splits)
+    return evaluate(scored, grouping, choices.seed, siting=siting)
 
 
 def _rows_with(cohort: Cohort, *scores: Score) -> tuple[Bools, Cohort, tuple[Score, ...]]:
@@ -101,9 +100,14 @@ def _rows_with(cohort: Cohort, *scores: Score) -> tuple[Bools, Cohort, tuple[Sco
     return rows, cohort.take(rows), tuple(score.take(rows) for score in scores)
 
 
-def _compare(cohort: Cohort, first: Score, second: Score) -> Comparison:
+def _compare(cohort: Cohort, first: Score, second: Score, alone: dict[str, Scored]) -> Comparison:
+    """A score that loses no row to the other has been ranked already."""
     splits = Splits.whole(cohort)
-    gap = difference(Scored(splits, first), Scored(splits, second))
+    pair = (
+        alone[each.name] if len(alone[each.name].cohort) == len(cohort) else Scored(splits, each)
+        for each in (first, second)
+    )
+    gap = difference(*pair)
     return Comparison(first.name, second.name, len(cohort), gap.auc, gap.c_index)
 
 

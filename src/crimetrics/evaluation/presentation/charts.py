@@ -1,13 +1,14 @@
 """The charts of evaluations, groups aside. A chart with nothing to show has no panels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from crimetrics.arrays import Floats
 from crimetrics.evaluation.bins import Bin
 from crimetrics.evaluation.evaluate import THRESHOLDS, Evaluation
-from crimetrics.evaluation.presentation.tables import benefit_of_treating_all, useful_thresholds
+from crimetrics.evaluation.presentation.tables import benefits_of_treating_all, useful_thresholds
 from crimetrics.evaluation.presentation.view import View
 from crimetrics.report.chart import DIAGONAL, Axis, Chart, Curves, Dots, Numbers, Panel, Series
 from crimetrics.stats.auc import FALSE_POSITIVE_RATES
@@ -70,18 +71,21 @@ def norms(view: View) -> Chart:
 
 
 def decision(view: View) -> Chart:
-    shown, top = useful_thresholds(view), view.cohort.observed.estimate or 0.0
+    shown = useful_thresholds(view)
+    rates = view.cohort.observed, *(found.overall.observed for found in view.charted)
+    top = max(rate.estimate or 0.0 for rate in rates)
     x = THRESHOLDS[:shown]
     series = [
         Series(each.name, x, each.net_benefit[:shown])
         for each in view.charted
         if each.net_benefit is not None
     ]
-    everyone = Series("Act on everyone", x, benefit_of_treating_all(view)[:shown])
+    treating_all = benefits_of_treating_all(replace(view, evaluations=view.charted))
+    everyone = [Series(heading, x, benefit[:shown]) for (_, heading), benefit in treating_all.items()]
     panel = Curves(
         Axis("Risk at which you would act", (0, float(x[-1])), True),
         Axis("Net benefit", (-0.15 * top, 1.05 * top)),
-        [*series, everyone, Series("Act on nobody", x, np.zeros(shown), mark="guide")],
+        [*series, *everyone, Series("Act on nobody", x, np.zeros(shown), mark="guide")],
     )
     return Chart(
         "decision",

@@ -152,27 +152,32 @@ def cutoffs(view: View) -> Table:
 
 def net_benefit(view: View) -> Table:
     curves = {each.name: each.net_benefit for each in view.evaluations if each.net_benefit is not None}
-    fields = [
-        Field("threshold", "Risk at which to act", "percent", 0),
-        Field("everyone", "Act on everyone", "decimal"),
-    ]
+    everyone = benefits_of_treating_all(view)
+    fields = [Field("threshold", "Risk at which to act", "percent", 0)]
+    fields += [Field(key, heading, "decimal") for key, heading in everyone]
     fields += [Field(f"net_benefit_{name}", name, "decimal") for name in curves]
-    rows = np.column_stack([THRESHOLDS, benefit_of_treating_all(view), *curves.values()])
+    rows = np.column_stack([THRESHOLDS, *everyone.values(), *curves.values()])
     shown = rows[4 : useful_thresholds(view) : 5].tolist() if curves else []
     return Table(
         "net_benefit", f"Net benefit{view.when}", fields, shown, "Acting on nobody has a net benefit of 0."
     )
 
 
-def benefit_of_treating_all(view: View) -> Floats:
-    share = view.cohort.observed.estimate or 0.0
-    return share - (1 - share) * THRESHOLDS / (1 - THRESHOLDS)
+def benefits_of_treating_all(view: View) -> dict[tuple[str, str], Floats]:
+    """By key and heading. A score that some rows lack must be compared with acting on its own people."""
+    rates = {("everyone", "Act on everyone"): view.cohort.observed} | {
+        (f"everyone_{found.name}", f"Act on everyone with {found.name}"): found.overall.observed
+        for found in view.evaluations
+        if found.net_benefit is not None and found.overall.n < view.cohort.n
+    }
+    shares = {names: rate.estimate or 0.0 for names, rate in rates.items()}
+    return {names: share - (1 - share) * THRESHOLDS / (1 - THRESHOLDS) for names, share in shares.items()}
 
 
 def useful_thresholds(view: View) -> int:
     """How many thresholds to show: a little past the last at which anything beats acting on nobody."""
     curves = [found.net_benefit for found in view.evaluations if found.net_benefit is not None]
-    best = np.max([benefit_of_treating_all(view), *curves], axis=0)
+    best = np.max([*benefits_of_treating_all(view).values(), *curves], axis=0)
     useful = np.flatnonzero(best > 0.02 * (view.cohort.observed.estimate or 0))
     return min(len(THRESHOLDS), 10 * (int(useful.max(initial=0)) // 10 + 2))
 
