@@ -72,6 +72,8 @@ class Binning:
         if score.shown(lowest) == score.shown(highest):
             return score.shown(lowest)
         low, high = self.cuts.get(start), self.cuts.get(end)
+        if self.whole and low is not None:
+            low = float(np.ceil(low))
         if score.words and len(score.words) <= 2 * FEW_LEVELS:
             return " + ".join(word for value, word in score.words.items() if lowest <= value <= highest)
         more, less, under = ("less", "more", "over") if score.protective else ("more", "less", "under")
@@ -85,7 +87,7 @@ class Binning:
         top = score.shown(float(np.ceil(high)) - 1)
         if low is None:
             return f"{top} or {less}"
-        bottom = score.shown(float(np.ceil(low)))
+        bottom = score.shown(low)
         return f"{top} to {bottom}" if score.protective else f"{bottom} to {top}"
 
     def bin_of(self, value: float) -> float | str | None:

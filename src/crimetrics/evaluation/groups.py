@@ -193,4 +193,4 @@ def _curve(scored: Scored) -> Curve | None:
     if score.is_risk:
         return scored.calibration_curve
     grid = np.array(list(score.words)) if score.words else inner_grid(score.values)
-    return scored.smooth_risk and scored.smooth_risk.curve(grid)
+    return scored.smooth_risk.curve(grid) if scored.smooth_risk else None

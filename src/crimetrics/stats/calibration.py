@@ -72,7 +72,7 @@ def against_risk(on_logits: SmoothRisk | None, risk: Floats) -> Curve | None:
     """The calibration curve from a smooth fit to the logits of these risks."""
     grid = inner_grid(risk)
     grid = grid[has_logit(grid)]
-    curve = on_logits and on_logits.curve(logit(grid))
+    curve = on_logits.curve(logit(grid)) if on_logits else None
     return curve and replace(curve, x=grid)
 
 
