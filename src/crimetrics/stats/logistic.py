@@ -204,7 +204,8 @@ def maximum_likelihood(
     # Above this, no row is on the wrong side of even odds. Unless an offset did that, they are separated.
     lightest = 1 if likelihood.weights is None else likelihood.weights.min()
     perfect = -math.log(2) * lightest if likelihood.offset is None else math.inf
-    top = maximize(likelihood, first, tolerance=max(tolerance, ROUGH_TOLERANCE), enough=perfect)
+    rough = max(tolerance, ROUGH_TOLERANCE)
+    top = maximize(likelihood, first, tolerance=rough, until=lambda _, __, value: value > perfect)
     # Under separation the likelihood has levelled off while each step still moves some logits by 1.
     if top.value > perfect or np.abs(design @ top.next_step).max() > 0.5:
         firth = with_secants(likelihood.firth)

@@ -39,11 +39,13 @@ def maximize(
     *,
     tolerance: float = 1e-12,
     max_steps: int = 100,
-    enough: float = np.inf,
+    until: Callable[[Floats, Floats, float], bool] | None = None,
     reach: float = np.inf,
     rescue: Callable[[Floats], Floats] | None = None,
 ) -> Maximum:
-    """Climb until a further step promises a gain below `tolerance`, or the value passes `enough`.
+    """Climb until a further step promises a gain below `tolerance`.
+
+    `until` may end the climb sooner, given the parameters, the step to come and the value.
 
     Two options serve a likelihood that is not concave. `reach` limits the first step along each axis of
     the curvature, and later ones to twice the step before. Where Newton's step does not climb, the step
@@ -53,7 +55,7 @@ def maximize(
     value, gradient, information = objective(parameters)
     for _ in range(max_steps):
         step = _ascent_step(gradient, information, radius)
-        if gradient @ step < tolerance or value > enough:
+        if gradient @ step < tolerance or (until and until(parameters, step, value)):
             return Maximum(parameters, value, information, step, converged=True)
         climb = _climb(objective, parameters, value, step, HALVINGS_BEFORE_RESCUE if rescue else MAX_HALVINGS)
         if climb is None and rescue:
