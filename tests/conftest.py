@@ -3,6 +3,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import matplotlib  # noqa: F401 (with it loaded, the `cli` fixture draws in this process)
 import numpy as np
 import pytest
 from hypothesis import settings

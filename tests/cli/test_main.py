@@ -52,6 +52,16 @@ def test_each_run_gets_a_folder_of_its_own(cli, ratings):
     assert cli(*WEIGH, "--out", "weigh", "--overwrite").err.endswith("not of this result: tables.xlsx\n")
 
 
+def test_the_program_has_its_charts_drawn_elsewhere_and_they_are_the_same(cli, ratings):
+    words = ("validate", "my ratings.csv", "--outcome", "y", "--score", "total")
+    command = [sys.executable, "-X", "importtime", "-m", "crimetrics", *words, "--out", "program"]
+    finished = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
+    assert ("pandas" in finished.stderr, "matplotlib" in finished.stderr) == (True, False)
+    assert finished.stdout.rstrip().endswith("Beside it: result.json")
+    cli(*words)
+    assert Path("program/report.html").read_bytes() == Path("validate/report.html").read_bytes()
+
+
 def test_json_prints_the_result_and_writes_only_what_is_asked(cli, ratings, tmp_path):
     printed = cli(*WEIGH, "--json").json()
     assert [path.name for path in tmp_path.iterdir()] == ["my ratings.csv"]

@@ -17,6 +17,7 @@ from crimetrics.report.chart import Axis, Chart, Counts, Curves, Dots, Series
 from crimetrics.report.document import Document
 from crimetrics.report.drawing import COLOURS, draw
 from crimetrics.report.exports import exported
+from crimetrics.report.painter import second_process
 from crimetrics.report.result import Result
 from crimetrics.report.table import Field, Table
 from crimetrics.report.terminal import summary
@@ -109,6 +110,13 @@ def test_an_axis_of_ratios_has_ticks_however_short(ends):
     ).axes[0]
     low, high = axes.get_xlim()
     assert 3 <= sum(low <= tick <= high for tick in axes.get_xticks()) <= 10
+
+
+def test_charts_are_drawn_here_if_the_second_process_fails(monkeypatch):
+    expected = Example().to_html()
+    monkeypatch.setenv("PYTHONHASHSEED", "so that Python cannot start")
+    with second_process():
+        assert Example().to_html() == expected
 
 
 def test_no_series_is_green():

@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from crimetrics import progress
 from crimetrics.commands.command import Command
 from crimetrics.commands.option import READ_KINDS
 from crimetrics.files import FileInUse, check_target, expanded, unused
+from crimetrics.report import painter
 from crimetrics.report.file_names import EXPORTED
 
 if TYPE_CHECKING:
@@ -30,7 +31,9 @@ def run_and_report(
     folder = expanded(out) if out else unused(default) if by_default else None
     if folder:
         _check_folder(folder, command, values, export, overwrite)
-    with _progress_bar():
+    # A second process only saves loading matplotlib, and takes a second core.
+    draws_elsewhere = folder and values.get("jobs") != "1" and "matplotlib" not in sys.modules
+    with _progress_bar(), painter.second_process() if draws_elsewhere else nullcontext():
         result, written = command.run(values), []
         if folder:
             progress.advance("Writing the report", 0, 1)

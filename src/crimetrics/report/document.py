@@ -6,6 +6,7 @@ from functools import cached_property
 
 from crimetrics.report.bibliography import Work, cited
 from crimetrics.report.chart import Chart
+from crimetrics.report.painter import Pending, begin_svg, pictures
 from crimetrics.report.table import Table
 
 
@@ -51,18 +52,19 @@ class Document:
         shown += [f"{chart.title}. {chart.caption}" for chart in self.charts]
         return cited([*self.answer, self.basis, *self.notes, *self.methods, *shown])
 
+    def begin_drawing(self) -> Pending:
+        """If a second process is there to draw the charts, it starts now."""
+        return self._pending_svg
+
+    @cached_property
+    def _pending_svg(self) -> Pending:
+        return begin_svg(self.charts)
+
     @cached_property
     def svg(self) -> list[bytes]:
         """The charts, drawn once for all the files that show them."""
-        return self._pictures("svg")
+        return self._pending_svg()
 
     @cached_property
     def png(self) -> list[bytes]:
-        return self._pictures("png")
-
-    def _pictures(self, form: str) -> list[bytes]:
-        if not self.charts:
-            return []
-        from crimetrics.report.drawing import picture
-
-        return [picture(chart, form) for chart in self.charts]
+        return pictures(self.charts, "png")

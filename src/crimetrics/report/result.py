@@ -100,8 +100,7 @@ class Result(ABC):
         """The content of `report.html`."""
         from crimetrics.report.page import render
 
-        document = self._form_document if self.for_app else self._full_document
-        return render("report.html", document=document, run=self._run())
+        return render("report.html", document=self._page_document, run=self._run())
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
@@ -128,10 +127,11 @@ class Result(ABC):
         `export` adds the whole report as `docx`, the tables as `xlsx` or `tex`, and the figures as `svg` or
         `png`.
         """
+        self._page_document.begin_drawing()
+        beside = {"result.json": self.to_json().encode(), **self.attachments()}
         # A file's name may hold bytes that are not text.
-        page = self.to_html().encode(errors="replace")
-        named = {"report.html": page, "result.json": self.to_json().encode()}
-        named |= self.attachments() | exported(self._form_document, export or ())
+        named = {"report.html": self.to_html().encode(errors="replace"), **beside}
+        named |= exported(self._form_document, export) if export else {}
         contents = {expanded(folder) / name: content for name, content in named.items()}
         for path in contents:
             check_target(
@@ -166,6 +166,10 @@ class Result(ABC):
     def _form_document(self) -> Document:
         """For the app and the exports, whose readers type no flags."""
         return self._full_document.reworded(lambda text: in_form_words(text, self.field_names))
+
+    @property
+    def _page_document(self) -> Document:
+        return self._form_document if self.for_app else self._full_document
 
     def _facts(self) -> list[str]:
         return [self.document.basis, *self._left_out(), *(self.sample.notes if self.sample else ())]
