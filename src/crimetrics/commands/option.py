@@ -63,9 +63,11 @@ class Option:
 
     def wording(self, values: Mapping[str, Any]) -> tuple[str, str]:
         """The label and help that fit the other options' values."""
-        holding = {f"{name}={value}" for name, value in values.items() if isinstance(value, str)}
-        fitting = (words for condition, words in self.shown.reworded.items() if condition in holding)
-        return next(fitting, (self.label, self.help))
+        for condition, words in self.shown.reworded.items():
+            name, _, value = condition.partition("=")
+            if values.get(name) == value:
+                return words
+        return self.label, self.help
 
     def field_name(self, values: Mapping[str, Any]) -> FieldName:
         choices = self.choices if self.ask.choices else {}

@@ -30,8 +30,7 @@ const RULES = {
   level_points: (rule, x) => sum(x.map((value, at) => interpolate(value, rule.levels[at], rule.points[at]))),
   points_card: (rule, x) => sum(x.map((answer, at) => (
     rule.points[at][[...rule.cuts[at], data.largest].filter((cut) => answer >= cut).length]))),
-  network: (rule, x) => rule.output_bias + dot(rule.output_weights, rule.hidden_biases.map(
-    (bias, unit) => expit(bias + dot(x, rule.hidden_weights.map((line) => line[unit]))))),
+  network: networkOutput,
   hinges: (rule, x) => rule.intercept + dot(rule.coefficients, rule.sign.map((signs, term) => signs.reduce(
     (value, sign, at) => (sign ? value * Math.max(0, sign * (x[rule.column[term][at]] - rule.knot[term][at])) : value), 1))),
   trees: (rule, x) => rule.intercept + sum(rule.starts.slice(0, -1).map((root) => leafValue(rule, root, x))),
@@ -46,6 +45,14 @@ function interpolate(value, levels, points) {
   if (above <= 0) return points[above < 0 ? points.length - 1 : 0];
   const share = (value - levels[above - 1]) / (levels[above] - levels[above - 1]);
   return points[above - 1] + share * (points[above] - points[above - 1]);
+}
+
+function networkOutput(rule, columns) {
+  const { scales } = rule;
+  const x = scales ? columns.map((value, at) => interpolate(value, scales.levels[at], scales.points[at])) : columns;
+  const activate = rule.rectified ? (z) => Math.max(0, z) : expit;
+  return rule.output_bias + dot(rule.output_weights, rule.hidden_biases.map(
+    (bias, unit) => activate(bias + dot(x, rule.hidden_weights.map((line) => line[unit])))));
 }
 
 function leafValue(rule, root, x) {
