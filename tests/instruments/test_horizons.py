@@ -65,3 +65,19 @@ def test_the_sheets_formula_is_exact(timed, people):
     person = crimetrics.score(path, people).rows.dropna(subset="risk").iloc[0]
     by_hand = [1 - math.exp(-math.exp(each + slope * person.score)) for each in constants]
     assert by_hand == pytest.approx(person[HORIZONS].tolist(), abs=1e-8)
+
+
+def test_without_a_unit_the_pages_name_the_column_of_times_until_one_is_given(timed, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = crimetrics.simulate("checklist", rows=200).rows.assign(fu=rng.integers(1, 1500, 200))
+    options = {"time": "fu", "horizon": 730, "methods": "unit", "repeats": 1, "jobs": 1}
+    files = crimetrics.weigh(rows, outcome="y", items="H1:H3", **options).attachments()
+    assert b"Risk by fu = 730" in files["score-sheet.html"]
+    assert b"time 730" not in files["score-sheet.html"]
+    (tmp_path / "model.crimetrics").write_bytes(files["model.crimetrics"])
+    assert "--time-unit" in crimetrics.sheet(tmp_path).notes[0]
+    assert (
+        b"Risk by 730 days" in crimetrics.sheet(tmp_path, time_unit="days").attachments()["score-sheet.html"]
+    )
+    with pytest.raises(crimetrics.InputError, match="are in months"):
+        crimetrics.sheet(timed("timed"), time_unit="days")

@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import crimetrics
 from crimetrics.errors import InputError
+from crimetrics.scoring.model_file import to_bytes
 
 RATINGS = """id,H1,H2,H3,H4,H5,remark
 007,0,1,2,1,2,=1+1
@@ -309,3 +311,21 @@ def test_memory_does_not_grow_with_the_length_of_a_csv(model, people, tmp_path, 
     peak(1)
     # Both files are longer than the reader's buffers.
     assert peak(600) < 1.1 * peak(200)
+
+
+def test_the_history_rules_are_found_in_capitals_too(model, people, tmp_path):
+    saved = crimetrics.load(model("logistic"))
+    basis = replace(saved.basis, history_rules="convictions")
+    (tmp_path / "model.crimetrics").write_bytes(to_bytes(replace(saved, basis=basis)))
+    with pytest.raises(InputError, match="Run history again"):
+        crimetrics.score(tmp_path, people.assign(HISTORY_RULES="arrests"))
+
+
+def test_an_answer_is_not_said_to_be_another_with_the_same_points(tmp_path):
+    (path := tmp_path / "own.toml").write_text(
+        'title = "t"\noutcome = "y"\npopulation = "Invented."\n[logistic]\nintercept = 0\nslope = 1\n'
+        "[items]\nH1 = { points = { 1 = 0, 2 = 0, 3 = 4 } }\n"
+    )
+    result = crimetrics.score(path, pd.DataFrame({"H1": [1, 2, 3] * 3}))
+    assert list(result.rows["score"][:3]) == [0, 0, 4]
+    assert not any("were read as" in note for note in result.notes)

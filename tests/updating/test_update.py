@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,9 @@ from crimetrics import InputError
 from crimetrics.report.instrument_files import instrument_pages
 from crimetrics.scoring.model_file import fingerprint, to_bytes
 from crimetrics.stats.shrinkage import shrunk_corrections
+from crimetrics.updating.changes import Fitter
+from crimetrics.updating.inputs import prepare, read
+from crimetrics.updating.models import Stated
 
 KEPT = Path(__file__).parents[1] / "scoring"
 FORMULA = """
@@ -161,13 +165,8 @@ def newcomers():
     ],
 )
 def test_a_saved_refit_gives_the_risks_that_were_judged(name, newcomers, tmp_path):
-    from crimetrics.instruments.opening import open_instrument
-    from crimetrics.updating.changes import Fitter
-    from crimetrics.updating.inputs import prepare, read
-    from crimetrics.updating.models import Stated
-
     path = KEPT / f"{name}.crimetrics"
-    old = open_instrument(path)
+    old = crimetrics.load(path)
     columns = {"outcome": "y", "id": "none", "time": "months" if old.horizons else None}
     inputs = prepare(old, *read(old, newcomers, columns, None, {}), None, None)
     everyone = np.ones(len(inputs.cohort), dtype=bool)
@@ -264,3 +263,41 @@ def test_the_calculator_of_a_refit_passes_its_self_test(kind, page, tmp_path):
     (tmp_path / "calculator.html").write_bytes(calculator)
     page.goto((tmp_path / "calculator.html").as_uri())
     assert page.evaluate("isSound") is True
+
+
+def test_sampling_weights_undo_the_oversampling_of_reoffenders(model):
+    rows = people(6000)
+    rows = rows[(rows.y == 1) | (rows.index % 3 == 0)].assign(w=lambda d: np.where(d.y, 1, 3))
+    result = crimetrics.update(model, rows, outcome="y", weights="w", keep="intercept")
+    assert result.choice.recommended == "none"
+    assert np.average(result.instrument.predict(rows) - rows.y, weights=rows.w) == pytest.approx(0, abs=1e-6)
+    assert not any("same event" in note for note in result.notes)
+
+
+def test_a_cards_refit_keeps_to_the_points_that_a_card_may_have(newcomers, tmp_path):
+    old = crimetrics.load(KEPT / "format_2/points.crimetrics")
+    doubled = replace(old.points_card, points=tuple(2 * points for points in old.points_card.points))
+    (tmp_path / "model.crimetrics").write_bytes(
+        to_bytes(replace(old, model=replace(old.model, rule=doubled)))
+    )
+    rows = newcomers.assign(y=np.random.default_rng(0).logistic(size=600) < 7 * (newcomers.age < 30) - 2)
+    result = crimetrics.update(tmp_path, rows, outcome="y", keep="refit", id="none")
+    assert result.instrument.points_card.points[0].max() == 20
+    assert np.mean(result.instrument.predict(rows)) == pytest.approx(rows.y.mean(), abs=1e-6)
+
+
+def test_a_copy_of_a_model_made_of_rows_says_so(newcomers):
+    for name, holds_rows in {"knn": True, "svm-rbf": True, "svm": False}.items():
+        path = KEPT / f"format_2/{name}.crimetrics"
+        updated = crimetrics.update(path, newcomers, outcome="y", keep="refit", id="none")
+        assert updated.instrument.holds_rows == holds_rows
+        for result in (updated, crimetrics.sheet(path)):
+            assert any("confidential" in note for note in result.notes) == holds_rows
+
+
+def test_a_labelled_outcome_is_still_known_by_its_column(newcomers, tmp_path):
+    crimetrics.sheet(KEPT / "format_1/logistic.crimetrics", label="y=Reconviction").save(tmp_path)
+    result = crimetrics.update(tmp_path, newcomers, outcome="y", id="none")
+    assert result.instrument.card.outcome == "Reconviction"
+    assert not any("same event" in note for note in result.notes)
+    assert crimetrics.sheet(tmp_path, label="y=Rearrest").instrument.card.outcome == "Rearrest"

@@ -1,7 +1,7 @@
 """The `sheet` command."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from crimetrics.commands.command import command
 from crimetrics.commands.office import Bands, Title
@@ -18,6 +18,7 @@ FORM = {
     "bands": Shown(in_view=True),
     "order": Shown("Order of the questions"),
     "like": Shown("File whose order to follow"),
+    "time_unit": Shown("Unit of time"),
 }
 
 
@@ -35,6 +36,7 @@ def sheet(
     bands: Bands = None,
     order: Annotated[Sequence[str] | None, Ask("text")] = None,
     like: File | None = None,
+    time_unit: Literal["days", "weeks", "months", "years"] | None = None,
 ) -> "Adopted":
     """Give a saved instrument your own title, words and risk bands, and make its sheet and calculator.
 
@@ -44,7 +46,8 @@ def sheet(
         label: What the pages call a question or the outcome: `COL=Words`.
         order: The questions that come first, such as `sex,age`.
         like: A data file. The questions follow the order of its columns.
+        time_unit: The unit of the model's horizons, if its study did not state one.
     """
     from crimetrics.instruments.adoption import adopt
 
-    return adopt(model, title, label, bands, order, like)
+    return adopt(model, title, label, bands, order, like, time_unit)

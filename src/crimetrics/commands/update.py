@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from crimetrics.commands.command import command
 from crimetrics.commands.follow_up import Competing, Followed, Horizons, Start, Time
-from crimetrics.commands.options import Codes, Column, Data, Event, Id, Model, Outcome, Seed, Timed
+from crimetrics.commands.options import Codes, Column, Data, Event, Id, Model, Outcome, Seed, Timed, Weights
 from crimetrics.commands.shown import Shown
 from crimetrics.report.file_names import INSTRUMENT_FILES
 
@@ -44,6 +44,7 @@ def update(
     followed: Followed = None,
     start: Start = None,
     competing: Competing = None,
+    weights: Weights = None,
     codes: Codes = None,
     id: Id = None,
     seed: Seed = 0,
@@ -67,7 +68,8 @@ def update(
     from crimetrics.updating.study import study
 
     instrument = open_instrument(model)
-    columns = {"outcome": outcome, "period": period, "id": id} | time_columns(time, followed, start)
+    columns = {"outcome": outcome, "period": period, "id": id, "weights": weights}
+    columns |= time_columns(time, followed, start)
     dataset, values = read(instrument, data, columns, codes, reading)
     coding = {"event": event, "competing": competing, "followed": followed}
     inputs = prepare(instrument, dataset, values, horizon, reading.get("date_order"), **coding)

@@ -8,6 +8,8 @@ from typing import Any
 
 from crimetrics.data.labelling import LabelSpec
 from crimetrics.data.names import Header, Spec
+from crimetrics.data.sources.opening import open_for
+from crimetrics.errors import InputError
 from crimetrics.files import check_target, expanded
 from crimetrics.instruments.opening import model_path, open_instrument
 from crimetrics.report.document import Document
@@ -17,15 +19,16 @@ from crimetrics.report.instrument_files import instrument_files
 from crimetrics.report.questions import questions_in_order
 from crimetrics.report.result import Result
 from crimetrics.report.table import Field, Table
-from crimetrics.scoring.answers import open_for
 from crimetrics.scoring.instrument import Instrument
+from crimetrics.scoring.model_card import HOLDS_ROWS
 from crimetrics.scoring.model_file import fingerprint
 from crimetrics.scoring.office import Office, labelled, ordered
 
 NO_FIGURES = (
-    "A model file holds no person's row, so a new band has no share of people or rate of the outcome. To "
-    "get those, give --bands when you build the model, or validate the scored file."
+    "A model file does not hold the study's results for each person, so a new band has no share of people "
+    "or rate of the outcome. For those, give --bands when you build the model, or validate the scored file."
 )
+NO_UNIT = "The study did not say in what unit its times were. To put that on the pages, add --time-unit."
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -80,21 +83,34 @@ def adopt(
     bands: Any,
     order: Spec | None,
     like: Any,
+    time_unit: str | None,
 ) -> Adopted:
     saved = open_instrument(model)
     office = Office.of(title, bands, len(saved.bands))
     instrument = replace(office.titled(labelled(saved, label)), bands=office.bands(saved))
+    if time_unit is not None:
+        instrument = _with_time_unit(instrument, time_unit)
     if like is not None:
-        instrument = ordered(instrument, open_for(like, saved.columns, {}).header.names)
+        instrument = ordered(instrument, open_for(like, saved.columns).header.names)
     if order is not None:
         instrument = ordered(instrument, _named(saved.columns, order))
     lost = saved.bands and saved.bands[0].share is not None and None in [b.share for b in instrument.bands]
+    lacks_unit = instrument.horizons and instrument.card.time_unit is None
+    cautions = {NO_FIGURES: lost, NO_UNIT: lacks_unit, HOLDS_ROWS: instrument.holds_rows}
     return Adopted(
         instrument=instrument,
         made_from=fingerprint(saved),
-        notes=(NO_FIGURES,) if lost else (),
+        notes=tuple(caution for caution, applies in cautions.items() if applies),
         source=model_path(model),
     )
+
+
+def _with_time_unit(instrument: Instrument, unit: str) -> Instrument:
+    if not instrument.horizons:
+        raise InputError("This instrument has no horizons. Leave out --time-unit.", "time_unit")
+    if (known := instrument.card.time_unit) not in (None, unit):
+        raise InputError(f"This instrument's horizons are in {known}. Leave out --time-unit.", "time_unit")
+    return replace(instrument, card=replace(instrument.card, time_unit=unit))
 
 
 def _named(columns: Sequence[str], order: Spec) -> list[str]:

@@ -1,5 +1,6 @@
 """Adding an instrument's results to rows, one chunk at a time."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ from crimetrics.scoring.answers import Answers, Problem
 from crimetrics.scoring.explanation import Explainer
 from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.profile import bin_counts
-from crimetrics.scoring.reader import Reader
+from crimetrics.scoring.reader import Reader, Reading
 from crimetrics.scoring.recoding import CodesSpec
 
 EMPTY_ROW = "the row is empty"
@@ -73,21 +74,17 @@ class Scorer:
         for horizon, risks in by_horizon.items():
             added[f"risk_{horizon:g}"] = risks
             tally.horizon_totals[horizon] += float(np.nansum(risks))
-        if instrument.band_names:
-            added["band"] = np.array([*instrument.band_names, ""], dtype=object)[
-                instrument.band_numbers(scores)
-            ]
-            tally.bands.update(added["band"][~unscored].tolist())
+        if names := instrument.band_names:
+            bands = instrument.band_numbers(scores)
+            added["band"] = np.array([*names, ""], dtype=object)[bands]
+            counts = np.bincount(bands[~unscored], minlength=len(names)).tolist()
+            for name, rows in zip(names, counts, strict=True):
+                tally.bands += Counter({name: rows})
         if instrument.has_total:
             added["score"] = scores
         added["reason"] = written(reasons(instrument, reading, unscored), len(scores), tally.reasons)
         added["flags"] = written(flags(instrument, reading, unscored), len(scores), tally.flags)
-        for each, own in (*zip(instrument.inputs, answers, strict=True), *reading.sources):
-            if each.levels:
-                tally.unmatched[each.name] += int(own.column.counts[own.problems == Problem.UNKNOWN].sum())
-            if (bare := own.column).is_numeric and not bare.value_labels and each.name not in tally.by_code:
-                tally.by_code[each.name] = _reading(each, own)
-        self._count_answers(values, ~unscored, tally)
+        self._count_answers(reading, ~unscored, tally)
         tally.rows += len(scores)
         tally.scored += int((~unscored).sum())
         tally.flagged += int((added["flags"] != "").sum())
@@ -99,10 +96,16 @@ class Scorer:
             added["differs"] = np.where(differs, "yes", "no")
         return added | self._explanation(values, scores) if self.explain else added
 
-    def _count_answers(self, values: list[Floats], scored: Bools, tally: Tally) -> None:
-        profile = self.instrument.profile
+    def _count_answers(self, reading: Reading, scored: Bools, tally: Tally) -> None:
+        inputs, profile = self.instrument.inputs, self.instrument.profile
+        for each, own in (*zip(inputs, reading.answers, strict=True), *reading.sources):
+            if not each.levels:
+                continue
+            tally.unmatched[each.name] += int(own.column.counts[own.problems == Problem.UNKNOWN].sum())
+            if own.column.is_numeric and not own.column.value_labels and each.name not in tally.by_code:
+                tally.by_code[each.name] = _how_codes_were_read(each, own)
         for at, cuts in enumerate(profile.cuts if profile else ()):
-            counts = bin_counts(self.instrument.inputs[at], cuts, values[at][scored])
+            counts = bin_counts(inputs[at], cuts, reading.answers[at].values[scored])
             tally.answers[at] = tally.answers.get(at, 0) + counts
 
     def _explanation(self, values: list[Floats], scores: Floats) -> dict[str, Floats]:
@@ -118,18 +121,18 @@ class Scorer:
         return {"total" if self.instrument.horizons else "logit": scores} | start | named
 
 
-def _reading(each: Input, answers: Answers) -> str:
+def _how_codes_were_read(each: Input, answers: Answers) -> str:
     """Such as "1 = Yes, 2 = No". Empty where the numbers stand for themselves."""
     words, column = dict(zip(each.numbers, each.levels, strict=True)), answers.column
-    if not words:
-        return ""
     codes, rows = np.unique(column.codes, return_index=True)
     pairs = sorted(
         (column.code_text(c), words.get(v))
         for c, v in zip(codes, answers.values[rows], strict=True)
         if c >= 0
     )
-    return ", ".join(f"{code} = {word}" for code, word in pairs if word not in (None, code))
+    # Two answers may have the same points, so a code that is the name of either stands for itself.
+    own = dict(zip(each.levels, each.numbers, strict=True))
+    return ", ".join(f"{code} = {word}" for code, word in pairs if word and own.get(code) != own[word])
 
 
 def _free_names(wanted: Iterable[str], present: Iterable[str], mark: str) -> dict[str, str]:

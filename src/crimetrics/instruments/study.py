@@ -14,16 +14,14 @@ from crimetrics.data.chunks import Chunk, read_chunks
 from crimetrics.data.derived.parsing import definitions
 from crimetrics.data.provenance import HISTORY_RULES, distinct_rules
 from crimetrics.data.sample import Sample
-from crimetrics.data.sources.opening import path_of
+from crimetrics.data.sources.opening import open_for, path_of
 from crimetrics.data.writing import write_rows
-from crimetrics.errors import InputError
 from crimetrics.instruments.drift import drift, why_no_drift
 from crimetrics.instruments.presentation import notes
 from crimetrics.instruments.result import Scored
 from crimetrics.instruments.scorer import Scorer
 from crimetrics.instruments.tally import Tally
 from crimetrics.report.instrument_card import why_no_pages
-from crimetrics.scoring.answers import open_for, positions_in
 from crimetrics.scoring.history_rules import refuse_other_counting
 from crimetrics.scoring.office import labelled, ordered
 from crimetrics.scoring.reader import Reader
@@ -35,30 +33,19 @@ class Source:
     reading: Mapping[str, Any]
 
     def chunks(self, scorer: Scorer, reader: Reader) -> Iterator[Chunk]:
-        inputs, given = (
-            scorer.instrument.inputs,
-            [name for name, _ in definitions(self.reading.get("derive"))],
-        )
-        names = [each.name for each in inputs]
-        if scorer.instrument.recipe:
-            names = reader.settle(open_for(self.data, reader.names, self.reading).header, given)
+        instrument, reading = scorer.instrument, self.reading
+        table = open_for(self.data, reader.names, reading.get("sheet"), reading.get("encoding"))
+        names = reader.settle(table.header, [name for name, _ in definitions(reading.get("derive"))])
         needed = names if scorer.check is None else [*names, scorer.check]
+        rules_at = table.header.find(HISTORY_RULES, "data") if HISTORY_RULES in table.header else None
         rows = 0
-        try:
-            for chunk in read_chunks(self.data, needed, option="check", **self.reading):
-                if HISTORY_RULES in chunk.frame:
-                    rules = distinct_rules(chunk.frame[HISTORY_RULES].unique())
-                    refuse_other_counting(
-                        scorer.instrument.basis.history_rules, scorer.instrument.columns, rules
-                    )
-                yield chunk
-                rows += len(chunk.frame)
-                progress.advance(f"Scored {rows:,} rows", 0, 1)
-        except InputError as error:
-            if error.option == "check" and not scorer.instrument.recipe:
-                # If it is the instrument's columns that are at fault, all of them are named.
-                positions_in(open_for(self.data, names, self.reading).header.with_derived(given), inputs)
-            raise
+        for chunk in read_chunks(self.data, needed, option="check", table=table, **reading):
+            if rules_at is not None:
+                rules = distinct_rules(chunk.frame.iloc[:, rules_at].unique())
+                refuse_other_counting(instrument.basis.history_rules, instrument.columns, rules)
+            yield chunk
+            rows += len(chunk.frame)
+            progress.advance(f"Scored {rows:,} rows", 0, 1)
 
 
 def run(scorer: Scorer, source: Source, to: Path | None, overwrite: bool) -> Scored:

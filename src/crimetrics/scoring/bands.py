@@ -33,9 +33,8 @@ def usual_bands(base_rate: float) -> tuple[Band, ...]:
     return tuple(map(Band, NAMES, [0.0, *(_rounded(each / (1 + each)) for each in odds)]))
 
 
-def risk_bands(risks: Floats, cohort: "Cohort", bands: Sequence[Band] = ()) -> tuple[Band, ...]:
-    """These bands, or else five around the base rate, with how held-out risks fell into them."""
-    bands = bands or usual_bands(cohort.rate.share)
+def risk_bands(risks: Floats, cohort: "Cohort", bands: Sequence[Band]) -> tuple[Band, ...]:
+    """These bands, with how held-out risks fell into them."""
     band = steps_reached(risks, np.array([each.start for each in bands[1:]]))
     members = [np.flatnonzero(band == at) for at in range(len(bands))]
     withheld = cohort.disclosure.withheld(members)

@@ -15,8 +15,9 @@ from crimetrics.data.encoding import Encoder, Input, Values
 from crimetrics.data.missing import MissingCodes
 from crimetrics.data.provenance import Provenance
 from crimetrics.data.sample import Sample
+from crimetrics.data.sources.opening import open_for
 from crimetrics.data.text import number_text, with_counts
-from crimetrics.scoring.answers import open_for, positions_in
+from crimetrics.scoring.answers import positions_in
 from crimetrics.scoring.bands import risk_bands, usual_bands
 from crimetrics.scoring.calibrated import Calibrated
 from crimetrics.scoring.checklist import Checklist
@@ -57,7 +58,7 @@ def validated_instrument(
         sample.sha256,
         names.outcome,
         names.event,
-        sample.title(names.time or "time"),
+        time_title(sample, names),
         competing=cohort.competing is not None,
     )
     card = card_for(method, sample, cohort, basis, base_rate, performance, validation, notes)
@@ -69,6 +70,11 @@ def validated_instrument(
     if sample.provenance:
         instrument = _with_provenance(instrument, sample.provenance)
     return ordered(office.titled(instrument), sample.columns)
+
+
+def time_title(sample: Sample, names: Definition) -> str:
+    """What to call the time at risk, which may be one column or be made of several."""
+    return sample.title(names.time) if names.time and names.time in sample.columns else "time"
 
 
 def _with_provenance(instrument: Instrument, known: Provenance) -> Instrument:
@@ -155,8 +161,8 @@ def remembering_codes(instrument: Instrument, data: Any, reading: Mapping[str, A
         return instrument
     names = [each.name for each in instrument.inputs]
     made = [name for name, _ in definitions(reading.get("derive"))]
-    header = open_for(data, [name for name in names if name not in made] or names, reading).header
-    header = header.with_derived(made)
+    in_file = [name for name in names if name not in made] or names
+    header = open_for(data, in_file, reading.get("sheet"), reading.get("encoding")).header.with_derived(made)
     declared = MissingCodes.parse(missing, header).sparing_derived(header)
     positions = positions_in(header, instrument.inputs)
     kept = tuple(map(declared.codes_for, positions))

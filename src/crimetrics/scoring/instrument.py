@@ -1,7 +1,7 @@
 """A finished instrument: what it reads, how it scores, and what is known about it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,8 @@ from crimetrics.data.encoding import Encoder, Input, Values
 from crimetrics.data.inputs import LARGEST_NUMBER
 from crimetrics.data.missing import MissingSpec
 from crimetrics.data.sample import duration
+from crimetrics.data.sources.opening import open_for
 from crimetrics.errors import InputError
-from crimetrics.scoring.answers import open_for
 from crimetrics.scoring.bands import Band
 from crimetrics.scoring.blocks import ROWS_IN_CACHE, score_in_blocks
 from crimetrics.scoring.calibrated import Calibrated
@@ -22,7 +22,9 @@ from crimetrics.scoring.checklist import Checklist, Item
 from crimetrics.scoring.encoded import encoded_blocks
 from crimetrics.scoring.gaps import STAND_INS, with_stand_ins, without_unexpected_answers
 from crimetrics.scoring.history_rules import refuse_other_counting, rules_in
+from crimetrics.scoring.kernel import Kernel
 from crimetrics.scoring.model_card import UNKNOWN_BASIS, Basis, Card, Parent
+from crimetrics.scoring.neighbours import Neighbours
 from crimetrics.scoring.normed import Normed
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.points_card import PointsCard
@@ -79,7 +81,7 @@ class Instrument:
         if not self.gives_risk:
             raise InputError(f"{self.card.title} gives scores but no risks. Use crimetrics.score.", "model")
         risks_of, reader = self._risks_at(horizon), self.reader(codes, date_order)
-        table = open_for(data, reader.names, {})
+        table = open_for(data, reader.names)
         refuse_other_counting(self.basis.history_rules, self.columns, rules_in(table))
         blocks = [(places, risks_of(values)) for places, values in reader.blocks(table, missing)]
         rows = blocks[-1][0][-1] + 1 if blocks else 0
@@ -157,16 +159,19 @@ class Instrument:
         return not isinstance(self.model, Normed) or bool(self.model.risks)
 
     @property
+    def holds_rows(self) -> bool:
+        """Whether its model is made of people's rows."""
+        return _holds_rows(self.model)
+
+    @property
     def horizons(self) -> tuple[float, ...]:
         """The times by which it gives risks, rising. Elsewhere, a risk is that of the last."""
         return self.model.horizons if isinstance(self.model, OverTime) else ()
 
     @property
     def periods(self) -> list[str]:
-        """Each horizon in words, such as "by 12 months", or "by fu = 12" where the unit is not known."""
-        if self.card.time_unit is None and self.basis.time.lower() != "time":
-            return [f"by {self.basis.time} = {horizon:g}" for horizon in self.horizons]
-        return [f"by {duration(horizon, self.card.time_unit)}" for horizon in self.horizons]
+        """Each horizon in words, such as "by 12 months"."""
+        return [f"by {duration(each, self.card.time_unit, self.basis.time)}" for each in self.horizons]
 
     @property
     def rule(self) -> Rule:
@@ -238,6 +243,14 @@ class Instrument:
 
     def __repr__(self) -> str:
         return f"Instrument({self.card.title!r}, outcome {self.card.outcome!r}, {len(self.inputs)} inputs)"
+
+
+def _holds_rows(part: object) -> bool:
+    if isinstance(part, Neighbours | Kernel):
+        return True
+    if is_dataclass(part):
+        part = tuple(getattr(part, each.name) for each in fields(part))
+    return isinstance(part, tuple) and any(map(_holds_rows, part))
 
 
 def _as_input(item: Item, may_be_omitted: bool) -> Input:

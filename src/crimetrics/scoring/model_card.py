@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+HOLDS_ROWS = "This model is made of people's rows, so its file is as confidential as the data."
+
 
 @dataclass(frozen=True)
 class Measure:

@@ -20,11 +20,11 @@ from crimetrics.data.names import Spec
 from crimetrics.data.roles import as_dates
 from crimetrics.data.roles.dates import looks_like_dates
 from crimetrics.data.sample import Sample
+from crimetrics.data.sources.opening import open_for
 from crimetrics.data.text import quoted
 from crimetrics.data.typed import unambiguous
 from crimetrics.errors import Fix, InputError
 from crimetrics.report.wording import counted, listed
-from crimetrics.scoring.answers import open_for
 from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.recoding import CodesSpec
 from crimetrics.updating.sameness import refuse_other_meaning
@@ -69,7 +69,7 @@ def read(
         )
     reader = instrument.reader(codes, reading.get("date_order"))
     given = [name for name, _ in definitions(reading.get("derive"))]
-    table = open_for(data, reader.names, reading)
+    table = open_for(data, reader.names, reading.get("sheet"), reading.get("encoding"))
     header, names = table.header.with_derived(given), reader.settle(table.header, given)
     in_file = {name: header.names[header.find(name, "data")] for name in names}
     options = {**reading, "time_unit": unit or reading.get("time_unit")}

@@ -10,7 +10,7 @@ from crimetrics.evaluation.evaluate import Evaluation
 from crimetrics.evaluation.presentation.follow_up import card_performance
 from crimetrics.report.wording import listed
 from crimetrics.scoring.bands import risk_bands
-from crimetrics.scoring.building import card_for, profiled
+from crimetrics.scoring.building import card_for, profiled, time_title
 from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.model_card import Parent
 from crimetrics.scoring.model_file import check_savable, fingerprint
@@ -39,6 +39,8 @@ def build_instrument(
     sample = inputs.sample
     competing = old.basis.competing or cohort.competing is not None
     basis = replace(old.basis, rows=sample.rows_used, sha256=sample.sha256, competing=competing)
+    if names.time:
+        basis = replace(basis, time=time_title(sample, names))
     card = card_for(
         old.card.title,
         sample,

@@ -14,7 +14,7 @@ from crimetrics.scoring.linear import Linear
 from crimetrics.scoring.normed import Normed
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.points import LevelPoints
-from crimetrics.scoring.points_card import PointsCard
+from crimetrics.scoring.points_card import MOST_POINTS, PointsCard
 from crimetrics.scoring.revised import Revised, RevisedCurves
 from crimetrics.scoring.risk_curves import Recalibrated
 from crimetrics.scoring.rule import Rule
@@ -115,8 +115,10 @@ def _revised(rule: Rule, corrections: Floats) -> Rule:
     if isinstance(rule, LevelPoints):
         return replace(rule, points=tuple(map(np.multiply, rule.points, (1 + corrections).clip(0))))
     if isinstance(rule, PointsCard):
-        scaled = map(np.multiply, rule.points, (1 + corrections).clip(0))
-        return replace(rule, points=tuple(np.round(points).astype(np.int64) for points in scaled))
+        scaled = list(map(np.multiply, rule.points, (1 + corrections).clip(0)))
+        # The new slope makes up for scaling all points down to what a card may have.
+        excess = max(*map(np.max, scaled), MOST_POINTS) / MOST_POINTS
+        return replace(rule, points=tuple(np.round(points / excess).astype(np.int64) for points in scaled))
     return Revised(rule, corrections)
 
 

@@ -25,6 +25,7 @@ from crimetrics.report.document import Document
 from crimetrics.report.file_names import MODEL_FILE
 from crimetrics.report.instrument_card import why_no_pages
 from crimetrics.report.wording import counted, number
+from crimetrics.scoring.model_card import HOLDS_ROWS
 from crimetrics.scoring.normed import Normed
 from crimetrics.stats.calibration import calibration_curve
 from crimetrics.updating.changes import Fitter, choose
@@ -149,7 +150,8 @@ def _cautions(inputs: Inputs, kept: str) -> Iterator[str]:
             f"With {counted(events, 'event')}, only a large error in the risks can be shown, so no change "
             f"does not mean that they are right. An update usually needs {FEW_EVENTS} or more."
         )
-    if caseless(f"{old.basis.outcome} = {old.basis.event}") != caseless(f"{names.outcome} = {names.event}"):
+    own = old.card.outcome, f"{old.basis.outcome} = {old.basis.event}"
+    if caseless(f"{names.outcome} = {names.event}") not in map(caseless, own):
         yield (
             f"The model's outcome is “{old.card.outcome}”. The update takes {names.outcome} = {names.event} "
             "to be the same event, over the same length of time."
@@ -158,5 +160,7 @@ def _cautions(inputs: Inputs, kept: str) -> Iterator[str]:
         yield "The model allows for a competing event. If this file has one too, name it with --competing."
     if (sample.sha256, sample.rows_used) == (old.basis.sha256, old.basis.rows):
         yield "These seem to be the rows that the model was fitted to, so they cannot show it out of date."
+    if old.holds_rows:
+        yield HOLDS_ROWS
     if isinstance(old.model, Normed) and old.band_names and kept in ("intercept", "slope"):
         yield "A norm table's bands belong to its totals, so their risks change and their people do not."
