@@ -87,6 +87,26 @@ def test_per_cent_holds_only_for_the_scores_named_and_for_their_cutoffs(cohort):
     assert scores["risk"].overall.flagged == (cohort.risk >= 0.4).mean()
 
 
+@pytest.mark.parametrize(
+    ("named", "plain", "score"),
+    [
+        ("a,b=8 points,c=13 points", "8,13", "total"),
+        ({"a": 0, "b": 8, "c": 13}, "8 points,13 points", "total"),
+        (["a,b=20%", "c=50%"], "0.2,0.5", "risk"),
+    ],
+)
+def test_bands_may_be_named_as_for_an_instrument(cohort, named, plain, score):
+    found = study(cohort, "total,risk", bands=named).to_dict()["scores"]
+    expected = numbers(cohort, score, bands=plain)["bands"]
+    assert found.pop(score)["bands"] == [each | {"band": "abc"[at]} for at, each in enumerate(expected)]
+    assert {band["band"] for other in found.values() for band in other["bands"]} == {""}
+
+
+def test_named_bands_of_a_protective_score_count_downwards(cohort):
+    bands = numbers(cohort.assign(total=20 - cohort.total), reverse="total", bands="low,high=7")["bands"]
+    assert [(each["band"], each["scores"]) for each in bands] == [("low", "8 or more"), ("high", "7 or less")]
+
+
 def test_the_order_of_scores_changes_no_fold(cohort):
     first, second = (study(cohort, names).scores["total"] for names in ("total,rating", "rating,total"))
     assert first.net_benefit.tolist() == second.net_benefit.tolist()
@@ -238,6 +258,9 @@ def test_times_may_come_from_two_columns(cohort):
         ({"cutoff": [3, 4]}, "several cut-offs"),
         ({"cutoff": "3,4"}, "several cut-offs"),
         ({"bands": list(range(1, 19))}, "more than 12 bands"),
+        ({"bands": "low,high=20%"}, "fits no score"),
+        ({"bands": "low,mid=9,high=5"}, "fits no score"),
+        ({"bands": "totl=5,8"}, "not a --score"),
         ({"score": "rating", "cutoff": 1}, "one of"),
         ({"score": "y"}, "both --outcome and a --score"),
         ({"score": "sex"}, "--levels"),

@@ -85,7 +85,8 @@ def validate(
             A score may be a range, such as `0 to 4`. The table is for the first score. With several
             horizons, head the risks `risk_12`, `risk_24` and so on.
         percent: The scores that are risks in per cent, from 0 to 100.
-        bands: The scores at which each higher risk band starts, such as `5,8`.
+        bands: The scores at which each higher risk band starts, such as `5,8`, or with names
+            `low,moderate=5,high=8`.
         eo_interval: The interval for expected over observed events. The Poisson form is common, and too wide.
     """
     from crimetrics.cohort.times import time_columns

@@ -1,6 +1,6 @@
 """From the columns that were read to a cohort and its scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,13 +17,13 @@ from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles import Ordered, as_ordered
 from crimetrics.data.roles.ordered import stated_direction
 from crimetrics.data.sample import Sample
-from crimetrics.data.text import quoted
+from crimetrics.data.text import caseless, quoted
 from crimetrics.errors import InputError
 from crimetrics.evaluation.score import Score
 from crimetrics.report.wording import counted, listed
 from crimetrics.validation.by_horizon import joined_by_horizon
 from crimetrics.validation.norm_table import NormTable, read_norms
-from crimetrics.validation.thresholds import thresholds_by_score
+from crimetrics.validation.thresholds import level_of, named_bands, thresholds_by_score
 
 MAX_SCORES = 40
 MAX_BANDS = 12
@@ -102,8 +102,9 @@ def _scores(
         in_words = columns
     scales = {each: _scale(each, choices.levels if each in in_words else None) for each in columns}
     cutoffs = thresholds_by_score(choices.cutoff, "cutoff", scales)
-    bands = thresholds_by_score(choices.bands, "bands", scales)
-    if any(len(starts) >= MAX_BANDS for starts in bands.values()):
+    band_names, named_starts = named_bands(choices.bands, columns)
+    bands = {} if band_names else thresholds_by_score(choices.bands, "bands", scales)
+    if any(len(starts) >= MAX_BANDS for starts in (named_starts, *bands.values())):
         raise InputError(f"--bands makes more than {MAX_BANDS} bands, the limit. Give fewer.", "bands")
     unit = dataset.sample.time_unit
     table = None if choices.norms is None else read_norms(choices.norms, scales, horizons, unit)
@@ -125,11 +126,39 @@ def _scores(
             states_risks = column.name in in_percent or (table is not None and column is table.score)
             score = _as_protective(score, column in cutoffs, states_risks)
         scores.append(score)
+    scores = _with_named_bands(scores, scales, band_names, named_starts) if band_names else scores
     if cutoffs and (uncut := [score.name for score in scores if score.cutoff is None]):
         notes.append(f"There is no cut-off for {listed(uncut)}. Give one with --cutoff {uncut[0]}=VALUE.")
     scores, on_joining = joined_by_horizon(scores, horizons, unit)
     notes += _about_one_horizon(scores, horizons, dataset.sample)
     return scores, None if table is None else table.source, (*notes, *on_joining)
+
+
+def _with_named_bands(
+    scores: Sequence[Score], scales: Mapping[Column, Ordered], names: tuple[str, ...], texts: Sequence[str]
+) -> list[Score]:
+    starts = [_band_starts(texts, *scale, score) for scale, score in zip(scales.items(), scores, strict=True)]
+    if not any(starts):
+        raise InputError(
+            "--bands fits no score. Give the bands from the lowest risk to the highest, each with its start "
+            "on the score's own scale: low,high=12 for a total, or low,high=20% for a risk.",
+            "bands",
+        )
+    return [
+        replace(score, band_starts=own, band_names=names) if own else score
+        for score, own in zip(scores, starts, strict=True)
+    ]
+
+
+def _band_starts(texts: Sequence[str], column: Column, ordered: Ordered, score: Score) -> tuple[float, ...]:
+    """Empty unless they rise on this score's scale. Per cents are for risks, and points for the rest."""
+    if any(("point" if score.is_risk else "%") in caseless(text) for text in texts):
+        return ()
+    levels = np.array([level_of(text, column, ordered) for text in texts], dtype=float)
+    starts = score.as_given(levels)
+    # A risk from 0 to 1 has no band that starts at 12.
+    is_beyond = score.is_risk and starts.max() > 1 >= np.nanmax(score.values)
+    return () if is_beyond or not (np.diff(starts, prepend=-np.inf) > 0).all() else tuple(starts.tolist())
 
 
 def _about_one_horizon(scores: Sequence[Score], horizons: Sequence[float], sample: Sample) -> list[str]:

@@ -1,6 +1,7 @@
 """The options --cutoff and --bands: values on the scale of one score or of all."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from crimetrics.data.names import Header
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles import Ordered
 from crimetrics.data.text import caseless, flag, listed, quoted
-from crimetrics.data.typed import bracketed, typed_amount, typed_list
+from crimetrics.data.typed import bracketed, entries, typed_amount, typed_list
 from crimetrics.errors import InputError
 
 
@@ -21,6 +22,7 @@ def level_of(text: str, column: Column, ordered: Ordered) -> float | None:
     for value, label in ordered.labels.items():
         if caseless(label) == caseless(text):
             return value
+    text = re.sub(r"(?i)(?<=\d) ?points?$", "", text)
     # On a scale that runs past 1, "30%" is 30.
     number = parse_number(text.removesuffix("%").strip() if np.nanmax(ordered.values) > 1 else text)
     number, _ = ordered.span(number, number)
@@ -47,6 +49,18 @@ def thresholds_by_score(
         column = next((each for each in scales if each not in own), next(iter(scales)))
         raise _not_on_scale(general, option, column, scales[column])
     return found
+
+
+def named_bands(spec: MissingSpec, scores: Sequence[Column]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names and starts in "low,moderate=20%,high=50%". Both are empty for any other form."""
+    parts = [str(each).partition("=") for entry in entries(spec) for each in typed_list(entry)]
+    if len(parts) < 2:
+        return (), ()
+    names, (first, *starts) = tuple(each[0].strip() for each in parts), [each[2].strip() for each in parts]
+    is_score = {caseless(name) for name in names} & {caseless(column.name) for column in scores}
+    if is_score or first not in ("", "0", "0%") or not all(starts) or math.isfinite(parse_number(names[0])):
+        return (), ()
+    return names, tuple(starts)
 
 
 def _as_meant(texts: list[str], option: str, column: Column) -> list[str]:
