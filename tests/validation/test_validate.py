@@ -107,6 +107,12 @@ def test_named_bands_of_a_protective_score_count_downwards(cohort):
     assert [(each["band"], each["scores"]) for each in bands] == [("low", "8 or more"), ("high", "7 or less")]
 
 
+def test_a_bin_with_one_risk_is_named_with_few_digits(cohort):
+    risks = np.array([0.2531072, 0.5171234, 0.5174321])[cohort.index % 3]
+    bands = numbers(cohort.assign(risk=risks), "risk")["bands"]
+    assert [band["scores"] for band in bands] == ["0.253", "0.5171", "0.5174"]
+
+
 def test_the_order_of_scores_changes_no_fold(cohort):
     first, second = (study(cohort, names).scores["total"] for names in ("total,rating", "rating,total"))
     assert first.net_benefit.tolist() == second.net_benefit.tolist()

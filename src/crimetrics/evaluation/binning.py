@@ -69,9 +69,9 @@ class Binning:
     def label(self, start: int, end: int) -> str:
         """The end bins are open, as the lowest and highest score may be one person's."""
         score, lowest, highest = self.score, float(self.ordered[start]), float(self.ordered[end - 1])
-        if score.shown(lowest) == score.shown(highest):
-            return score.shown(lowest)
         low, high = self.cuts.get(start), self.cuts.get(end)
+        if score.shown(lowest) == score.shown(highest):
+            return score.shown(_rounded_within(lowest, low, high) if score.is_risk else lowest)
         if self.whole and low is not None:
             low = float(np.ceil(low))
         if score.words and len(score.words) <= 2 * FEW_LEVELS:
@@ -105,6 +105,15 @@ class Binning:
             return ""
         starts = places_of(self.ordered, self.score.band_starts)
         return " + ".join(self.score.band_names[bisect(starts, start) : bisect(starts, end - 1) + 1])
+
+
+def _rounded_within(risk: float, low: float | None, high: float | None) -> float:
+    """To three digits, or as many more as keep it in its own bin."""
+    for digits in range(3, 6):
+        rounded = float(f"{risk:.{digits}g}")
+        if (low is None or low <= rounded) and (high is None or rounded < high):
+            return rounded
+    return risk
 
 
 def binning(scored: Scored) -> Binning:
