@@ -3,9 +3,13 @@ import io
 import json
 import re
 import zipfile
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
+import crimetrics
+from crimetrics.app import tasks
 from crimetrics.app.forms import Form
 from crimetrics.app.jobs import Job, Outcome
 from crimetrics.app.store import Store
@@ -28,7 +32,8 @@ def job(store, checklist):
     form = Form(catalog.find("validate")).filled(entries)
     paths = form.command.run(form.values(store.files)[0]).save(store.new_folder())
     rows = store.receive("rows.csv", io.BytesIO(b"risk\n0.5\n"))
-    return Job(form, state="done", outcome=Outcome.of({p.name: store.add(p) for p in paths}, {"to": rows}))
+    outcome = Outcome.of({path.name: store.add(path) for path in paths}, {"to": rows}, False)
+    return Job(form, state="done", outcome=outcome)
 
 
 def saved(job, store, with_data=False):
@@ -67,6 +72,27 @@ def test_a_study_holds_rows_only_if_asked(job, store, checklist, with_data):
     assert opened.form.entries["score"] == ["total", "H1"]
     files = [*opened.form.files(store.files).values(), *opened.outcome.outputs.values()]
     assert [file.name for file in files] == ([checklist.name, "rows.csv"] if with_data else [])
+
+
+@pytest.mark.parametrize(("model", "kept"), [("knn", False), ("logistic", True)])
+def test_a_model_that_is_made_of_rows_counts_as_data_after_any_command(
+    store, checklist, monkeypatch, model, kept
+):
+    folder = store.new_folder()
+    options = {"grid": {model: {"k": [20]} if model == "knn" else {}}, "folds": 2, "repeats": 1, "jobs": 1}
+    built = crimetrics.compare(
+        checklist, outcome="y", predictors="H1:H3", keep=model, save_rows=True, **options
+    )
+    (folder / "old.crimetrics").write_bytes(built.attachments()["model.crimetrics"])
+    form = Form(catalog.find("sheet")).filled({"model": [store.add(folder / "old.crimetrics").key]})
+    monkeypatch.chdir(folder)
+    job = Job(form)
+    task = partial(tasks.analyse, "sheet", form.values(store.files)[0], store.new_folder(), "")
+    job.start(task, store, SimpleNamespace(run=lambda task, listener: task(), stop=lambda: None))
+    job.cancel()  # Waits for it.
+    (with_data,) = open_study(saved(job, store, with_data=True), store, 10**7)
+    (without,) = open_study(saved(with_data, store), store, 10**7)
+    assert (bool(with_data.outcome.model), bool(without.outcome.model)) == (True, kept)
 
 
 @pytest.mark.parametrize(

@@ -23,11 +23,14 @@ class Outcome:
     """The report and the files beside it, by name."""
     outputs: Mapping[str, Stored]
     """The files of rows that options asked for, by option."""
+    model_holds_rows: bool
 
     @classmethod
-    def of(cls, saved: Mapping[str, Stored], outputs: Mapping[str, Stored]) -> "Outcome":
+    def of(
+        cls, saved: Mapping[str, Stored], outputs: Mapping[str, Stored], model_holds_rows: bool
+    ) -> "Outcome":
         numbers = saved["result.json"]
-        return cls(Record.read(numbers.path.read_bytes(), numbers.name), saved, outputs)
+        return cls(Record.read(numbers.path.read_bytes(), numbers.name), saved, outputs, model_holds_rows)
 
     @property
     def model(self) -> Stored | None:
@@ -70,7 +73,7 @@ class Job:
             finished = worker.run(task, self._advance)
             saved = {path.name: store.add(path) for path in finished.saved}
             outputs = {option: store.add(path) for option, path in finished.outputs.items()}
-            self.outcome, self.state = Outcome.of(saved, outputs), "done"
+            self.outcome, self.state = Outcome.of(saved, outputs, finished.model_holds_rows), "done"
         except InputError as problem:
             self.form, self.state = self.form.with_problems(problem), "refused"
         except (Crash, OSError) as crash:

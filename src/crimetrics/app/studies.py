@@ -39,16 +39,15 @@ def save_study(jobs: Sequence[Job], store: Store, path: Path, *, with_data: bool
         inputs, saved, outputs = job.form.files(store.files), job.outcome.saved, job.outcome.outputs
         if not with_data:
             outputs = {}
-            if "save_rows" in job.form.entries:
-                saved = {
-                    name: file for name, file in saved.items() if name not in job.form.command.attachments
-                }
+            if job.outcome.model_holds_rows:
+                saved = {name: file for name, file in saved.items() if not file.is_model}
         packed = [*saved.values(), *outputs.values(), *(inputs.values() if with_data else ())]
         contents |= {file.sha256: file.path for file in packed}
         uploads = {option.name for option in job.form.uploads}
         entries = {name: texts for name, texts in job.form.entries.items() if name not in uploads}
         files = {"saved": _named(saved), "outputs": _named(outputs)}
-        runs.append({"started": job.started, "entries": entries, **files})
+        about = {"started": job.started, "entries": entries, "model_holds_rows": job.outcome.model_holds_rows}
+        runs.append(about | files)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(INDEX, json.dumps({"format": FORMAT, "runs": runs}, indent=1))
         for sha256, source in contents.items():
@@ -86,7 +85,7 @@ class _Unpacking:
     def _job(self, run: Mapping[str, Any]) -> Job:
         saved = {file.name: file for file in map(self._result, run["saved"].values())}
         outputs = {str(option): self._result(each) for option, each in run["outputs"].items()}
-        outcome = Outcome.of(saved, outputs)
+        outcome = Outcome.of(saved, outputs, bool(run["model_holds_rows"]))
         sources = outcome.record.sources
         form = Form(outcome.record.command).filled(run["entries"])
         inputs = {
@@ -96,6 +95,7 @@ class _Unpacking:
         }
         form = form.filled({option.name: inputs.get(option.name, ()) for option in form.uploads})
         started = float(run["started"])
+        # The start page could not show a time that this refuses.
         time.localtime(started)
         return Job(replace(form, earlier=sources), started, "done", outcome, self._name)
 

@@ -11,6 +11,7 @@ from crimetrics import progress
 from crimetrics.commands import catalog
 from crimetrics.commands.demo import DEMOS
 from crimetrics.errors import InputError
+from crimetrics.report.file_names import MODEL_FILE
 
 if TYPE_CHECKING:
     from crimetrics.data.preview import Preview
@@ -25,6 +26,7 @@ class Finished:
     """The report and the files beside it."""
     outputs: dict[str, Path]
     """The files that options asked for, by option."""
+    model_holds_rows: bool
 
 
 def look_at(path: Path, sheet: str | None, encoding: str | None = None) -> dict[str, Any]:
@@ -70,7 +72,9 @@ def analyse(name: str, values: Mapping[str, Any], folder: Path, note: str) -> Fi
     asked = [
         option.name for option in command.options if option.ask.kind == "output" and option.name in values
     ]
-    return Finished(_pictures_zipped(saved), {option: folder / values[option] for option in asked})
+    outputs = {option: folder / values[option] for option in asked}
+    instrument = getattr(result, "instrument", None) if folder / MODEL_FILE in saved else None
+    return Finished(_pictures_zipped(saved), outputs, bool(instrument and instrument.holds_rows))
 
 
 def _pictures_zipped(paths: list[Path]) -> list[Path]:

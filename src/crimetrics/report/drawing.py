@@ -43,6 +43,8 @@ STYLE: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e6e6e6",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "legend.frameon": False,
     "svg.fonttype": "none",
     # A dollar sign in a column's name is text.
@@ -77,7 +79,7 @@ def _figure(chart: Chart) -> Figure:
     across = 1 if len(chart.panels) == 1 else 2 if len(chart.panels) in (2, 4) else 3
     names = [name for panel in chart.panels if isinstance(panel, Dots) for name in panel.names]
     letters = min(84, 98 - min(max(map(len, names), default=0), ROW_NAME_WIDTH)) // across
-    figure = _NotebookFigure(layout="none")
+    figure = _NotebookFigure()
     legend: dict[str, Any] = {}
     for position, panel in enumerate(chart.panels):
         axes = figure.add_axes((0, 0, 1, 1))
