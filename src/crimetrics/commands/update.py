@@ -68,8 +68,8 @@ def update(
     from crimetrics.updating.study import study
 
     instrument = open_instrument(model)
-    columns = {"outcome": outcome, "period": period, "id": id, "weights": weights}
-    columns |= time_columns(time, followed, start)
+    times = time_columns(time, followed, start)
+    columns = {"outcome": outcome, "period": period, "id": id, "weights": weights} | times
     dataset, values = read(instrument, data, columns, codes, reading)
     coding = {"event": event, "competing": competing, "followed": followed}
     inputs = prepare(instrument, dataset, values, horizon, reading.get("date_order"), **coding)

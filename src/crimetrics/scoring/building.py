@@ -52,7 +52,11 @@ def validated_instrument(
 ) -> Instrument:
     """The bands rest on `held_out`: risks at the last horizon."""
     cohort = held_out[1]
-    names = Definition(*outcome.split(" = ", 1)) if isinstance(outcome, str) else outcome
+    names = (
+        Definition(outcome.partition(" = ")[0], outcome.partition(" = ")[2])
+        if isinstance(outcome, str)
+        else outcome
+    )
     basis = Basis(
         sample.rows_used,
         sample.sha256,

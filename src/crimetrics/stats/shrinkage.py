@@ -24,9 +24,12 @@ def shrunk_corrections(score: Floats, terms: Floats, event: Bools, weights: Floa
     if weights is not None:
         known = weights > 0
         score, terms, event, weights = score[known], terms[known], event[known], weights[known]
-    design = np.column_stack([np.ones(len(score)), score, terms])
+    # Column by column in memory, which is the fast way round for every step below.
+    design = np.ones((len(score), 2 + terms.shape[1]), order="F")
+    design[:, 1], design[:, 2:] = score, terms
     scales = standard_deviations(design[:, 1:])
-    design[:, 1:] = (design[:, 1:] - design[:, 1:].mean(axis=0)) / scales
+    design[:, 1:] -= design[:, 1:].mean(axis=0)
+    design[:, 1:] /= scales
     plain = recalibrate(design[:, 1], event, weights, tolerance=1e-6)
     start = np.append([plain.intercept, plain.slope], np.zeros(terms.shape[1]))
     # Scaled so, weighted rows carry about as much information as they would unweighted.
