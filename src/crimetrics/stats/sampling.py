@@ -145,12 +145,13 @@ class Sampling:
         """A symmetric interval on the design's degrees of freedom; none if the standard error is 0."""
         if not 1e-12 * abs(value) < se < np.inf:
             return Estimate(float(value))
-        return replace(estimate.wald(value, se * self.critical / Z95), se=float(se))
+        value, se = float(value), float(se)
+        return Estimate(value, (value - self.critical * se, value + self.critical * se), se)
 
     def logit_wald(self, share: float, se: float) -> Estimate:
         """A Wald interval on the logit scale, on the design's degrees of freedom."""
         widened = estimate.logit_wald(share, se * self.critical / Z95)
-        return replace(widened, se=float(se)) if widened.ci else widened
+        return Estimate(widened.estimate, widened.ci, float(se)) if widened.ci else widened
 
     def p_value(self, value: Estimate, null: float = 0.0) -> float | None:
         """The two-sided test that goes with `wald`."""

@@ -18,7 +18,8 @@ from crimetrics.surveys.predictions import Prevalence
 
 
 def count_people(dataset: Dataset, sampling: Sampling) -> int:
-    return int(_people_in(np.zeros(dataset.n, dtype=int), dataset, sampling)[0])
+    ids = dataset.optional("id")
+    return sampling.n if ids is None else len(np.unique(as_ids(ids)))
 
 
 def survey_groups(dataset: Dataset, sampling: Sampling) -> Categories | None:

@@ -72,10 +72,12 @@ def label(scenario: Scenario) -> str:
 
 def beyond_the_data(design: Design, blocks: list[list[Scenario]]) -> list[str]:
     asked = {pair: None for block in blocks for scenario in block for pair in scenario.items()}
+    numeric = {name: design.values[name] for name, value in asked if isinstance(value, float)}
+    ranges = {name: (values.min(), values.max()) for name, values in numeric.items()}
     return [
         label({name: value})
         for name, value in asked
-        if isinstance(value, float) and not design.values[name].min() <= value <= design.values[name].max()
+        if name in ranges and not ranges[name][0] <= value <= ranges[name][1]
     ]
 
 

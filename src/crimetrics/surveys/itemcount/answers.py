@@ -195,12 +195,13 @@ def _read_arms(column: Column, control_arm: object | None) -> tuple[Ints, tuple[
         )
         error.option = "control_arm"
         raise error
-    others = np.unique(found.codes[~is_control])
+    others = np.flatnonzero(np.bincount(found.codes, ~is_control))
     if control_arm is None:
         # Spellings of one evident value, such as "Y" and "yes", are one arm.
         others = others[:1]
-    arm = np.where(is_control, 0, np.minimum(np.searchsorted(others, found.codes) + 1, len(others)))
-    return arm, (labels[found.codes[is_control].min()], *(labels[code] for code in others))
+    arm_of_label = np.minimum(others.searchsorted(range(len(labels))) + 1, len(others))
+    control = np.flatnonzero(np.bincount(found.codes, is_control))[0]
+    return arm_of_label.take(found.codes) * ~is_control, tuple(labels[code] for code in (control, *others))
 
 
 def _evident_control(column: Column) -> Bools:
@@ -213,9 +214,9 @@ def _evident_control(column: Column) -> Bools:
 def _refuse_small_arms(column: Column, arm: Ints, arms: tuple[str, ...], sampling: Sampling) -> None:
     # Among several arms, a tiny one is more likely a slip of the keyboard or a code for "unknown".
     least = 2 if len(arms) == 2 else 10
-    small = (np.bincount(arm, sampling.frequencies) < least)[arm]
+    small = np.bincount(arm, sampling.frequencies) < least
     if small.any():
-        values = np.isin(np.arange(len(column.numbers)), column.codes[small])
+        values = np.isin(np.arange(len(column.numbers)), column.codes[small[arm]])
         raise stray_error(column, values, f"an arm needs at least {least} people. Check this value")
     for code, name in enumerate(arms):
         if sampling.clusters is not None and not np.ptp(sampling.clusters[arm == code]):

@@ -1,5 +1,6 @@
 """What the likelihood's shape at its maximum says about which numbers can be trusted."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,10 +33,10 @@ class Diagnosis:
 
     def slack(self, gradient: Floats) -> float:
         """How much a quantity with this gradient changes over one logit of the flat directions."""
-        return float(np.linalg.norm(gradient @ self.flat))
+        return math.hypot(*gradient @ self.flat)
 
     def determines(self, gradient: Floats) -> bool:
-        return self.slack(gradient) <= INVOLVED * float(np.linalg.norm(gradient))
+        return self.slack(gradient) <= INVOLVED * math.hypot(*gradient)
 
 
 def diagnose(likelihood: Likelihood, top: Maximum) -> Diagnosis:

@@ -84,7 +84,7 @@ class Fitted:
     def share(self, mean: Mean, item: int = 0) -> Estimate:
         """A prevalence. Its interval runs to any end of the scale that the fit cannot rule out."""
         found = self._estimate(mean, self.answers.sampling.logit_wald)
-        if found.ci is None:
+        if found.ci is None or not self._open[item]:
             return found
         ends = (*found.ci, *self._open[item])
         return replace(found, ci=(min(ends), max(ends)))
@@ -95,10 +95,7 @@ class Fitted:
 
     def reported(self, part: str = "trait", item: int = 0) -> Reported:
         """A part's parameters as readers know them, with their derivatives in all the parameters."""
-        likelihood, at = self.likelihood, self.likelihood.places[part]
-        own = self.top.parameters[at]
-        found = likelihood.trait.reported(own, item) if item else likelihood.parts[part].reported(own)
-        return replace(found, jacobian=found.jacobian @ np.eye(len(own), likelihood.size, at.start))
+        return self._reported[part][item]
 
     def coefficients(self, part: str = "trait", item: int = 0) -> dict[str, Estimate]:
         reported, found = self.reported(part, item), {}
@@ -136,6 +133,20 @@ class Fitted:
         return found
 
     @cached_property
+    def _reported(self) -> dict[str, list[Reported]]:
+        """By part. The trait has one for each sensitive item."""
+        likelihood, found = self.likelihood, {}
+        for name, at in likelihood.places.items():
+            own, placed = self.top.parameters[at], np.eye(likelihood.size)[at]
+            items = range(1, likelihood.patterns.arms) if name == likelihood.trait.name else ()
+            each = [
+                likelihood.parts[name].reported(own),
+                *(likelihood.trait.reported(own, item) for item in items),
+            ]
+            found[name] = [replace(one, jacobian=one.jacobian @ placed) for one in each]
+        return found
+
+    @cached_property
     def _means(self) -> list[Mean]:
         return [self._mean(item, None, None) for item in range(self.likelihood.patterns.arms)]
 
@@ -148,7 +159,10 @@ class Fitted:
         if among is not None:
             mass = np.bincount(merged.cells, self.answers.sampling.mass * among).astype(float)
         chances = expit(trait.values @ terms)
-        return self.averaged(chances, terms @ (mass * chances * (1 - chances)) @ trait.jacobian, mass, among)
+        slopes = 1 - chances
+        slopes *= chances
+        slopes *= mass
+        return self.averaged(chances, terms @ slopes @ trait.jacobian, mass, among)
 
     def _chance(self, event: Event) -> Mean:
         found = self.likelihood.chance(self.top.parameters, event)

@@ -113,7 +113,7 @@ class Likelihood:
         for rows in self._unanswered.pieces(CACHE_CELLS // len(every_count)):
             # One arm stands for all the piece's rows, so what depends only on arm and count is found once.
             imagined = replace(rows, count=every_count, arm=rows.arm[:1])
-            table[rows.arm[0]] += self._mixture(imagined, self.states).chances(parameters) @ rows.mass
+            table[rows.arm[0]] += self._of_answers(imagined).chances(parameters) @ rows.mass
         return table
 
     def chance(self, parameters: Floats, event: Event) -> tuple[Floats, Floats]:

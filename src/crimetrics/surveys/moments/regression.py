@@ -87,7 +87,7 @@ def two_step_regression(
     if isinstance(second, str):
         return _failed(method, second)
     # The first step's error carries over into the second step's outcome.
-    carried = control_items * (x * (mass * treated * first.slope * second.slope)) @ z.T
+    carried = control_items * ((x * (mass * treated * first.slope * second.slope)) @ z.T)
     cross = second.bread @ (carried if reverse else -carried) @ first.bread
     bread = np.block([[second.bread, cross], [np.zeros(cross.T.shape), first.bread]])
     influence = _stacked(x, second.score, z, first.score)
