@@ -113,6 +113,20 @@ def test_subtraction_does_not_give_away_a_few_direct_answers(design, tallied):
     )
 
 
+def test_an_interaction_does_not_give_away_a_few_direct_answers():
+    cells = {"town": list("aaaabbbb"), "sex": list("ffmm") * 2, "people": [20, 30, 25, 25, 15, 35, 2, 1]}
+    rows, options = pd.DataFrame({"answer": [1, 0] * 4, **cells}), {"answer": "answer", "freq": "people"}
+    with pytest.raises(InputError, match='combination of "town", "sex" has fewer than 10'):
+        crimetrics.randomized(rows, design="direct", covariates="town*sex", **options)
+    assert (
+        crimetrics.randomized(rows, design="direct", covariates="town + sex", **options).regression_n == 153
+    )
+    assert (
+        crimetrics.randomized(rows, design="warner", p=0.9, covariates="town*sex", **options).regression_n
+        == 153
+    )
+
+
 @given(st.integers(0, 999), st.integers(12, 200))
 def test_small_mixed_surveys_give_numbers_or_reasons(seed, n):
     rows = survey(n, seed).assign(

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from crimetrics.arrays import Bools, Floats, Ints
+from crimetrics.arrays import Bools, Ints
 from crimetrics.data.dataset import Dataset
 from crimetrics.data.disclosure import SMALLEST_GROUP
 from crimetrics.data.formula import Design
 from crimetrics.data.roles import Categories, as_groups, as_ids
-from crimetrics.data.text import quoted
+from crimetrics.data.terms import columns_used
+from crimetrics.data.text import listed, quoted
 from crimetrics.errors import InputError
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys.predictions import Prevalence
@@ -46,7 +47,7 @@ def in_small_category(dataset: Dataset, sampling: Sampling, *designs: Design) ->
     marked = np.zeros(dataset.n, dtype=bool)
     for design in dict.fromkeys(designs):
         for name, values in design.values.items():
-            if name not in design.spec.levels and not _has_two_values(values):
+            if not _is_categorical(design, name):
                 continue
             category = pd.factorize(values)[0]
             small = _people_in(category, dataset, sampling) < SMALLEST_GROUP
@@ -60,8 +61,25 @@ def in_small_category(dataset: Dataset, sampling: Sampling, *designs: Design) ->
     return marked
 
 
-def _has_two_values(values: Floats) -> bool:
-    return bool(((values == values.min()) | (values == values.max())).all())
+def refuse_small_cells(dataset: Dataset, sampling: Sampling, design: Design) -> None:
+    """For a regression of direct answers, whose interactions give the share of yes in each of their cells."""
+    for term in design.spec.terms:
+        names = [name for name in columns_used([term]) if _is_categorical(design, name)]
+        if len(names) < 2:
+            continue
+        codes = np.column_stack([pd.factorize(design.values[name])[0] for name in names])
+        cell = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
+        if (_people_in(cell, dataset, sampling) < SMALLEST_GROUP).any():
+            raise InputError(
+                f"Some combination of {listed(names)} has fewer than {SMALLEST_GROUP} people, so the "
+                "interaction would give their direct answers away. Leave it out, or merge categories.",
+                "covariates",
+            )
+
+
+def _is_categorical(design: Design, name: str) -> bool:
+    values = design.values[name]
+    return name in design.spec.levels or bool(((values == values.min()) | (values == values.max())).all())
 
 
 def _people_in(category: Ints, dataset: Dataset, sampling: Sampling) -> np.ndarray:

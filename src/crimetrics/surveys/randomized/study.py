@@ -17,7 +17,7 @@ from crimetrics.report.labels import Labels
 from crimetrics.report.result import Result
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.sampling import Sampling
-from crimetrics.surveys.disclosure import count_people, in_small_category, survey_groups
+from crimetrics.surveys.disclosure import count_people, in_small_category, refuse_small_cells, survey_groups
 from crimetrics.surveys.loading import refuse_reuse
 from crimetrics.surveys.predictions import by_label
 from crimetrics.surveys.randomized.answers import read_all_answers
@@ -186,6 +186,8 @@ def _regression_rows(dataset: Dataset, survey: Survey) -> tuple[Bools, Design, B
         dataset = dataset.drop(small, f"in a covariate's category of fewer than {SMALLEST_GROUP} people")
         kept[np.flatnonzero(kept)[small]] = False
         design = design_matrix(dataset, "covariates")
+    if survey.questioning.chances.undisguised[kept].any():
+        refuse_small_cells(dataset, survey.sampling.take(kept), design)
     return kept, design, eligible & ~kept
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from crimetrics.errors import InputError
 from crimetrics.stats.estimate import Estimate
 from crimetrics.surveys import moments
-from crimetrics.surveys.disclosure import survey_groups
+from crimetrics.surveys.disclosure import refuse_small_cells, survey_groups
 from crimetrics.surveys.itemcount.analysis import Settings
 from crimetrics.surveys.itemcount.answers import Answers
 from crimetrics.surveys.itemcount.direct.gaps import Gap, by_group
@@ -102,6 +102,7 @@ def _with_misreporters(direct: Direct, asked: Asked, answers: Answers, settings:
     options = {name: answers.options[name] for name in ("sensitive", "control")} | {"misreport": "covariates"}
     both = replace(answers, options=options, admits=admits == 1, outcome=None)
     both = both.among((admits >= 0) & ~impossible).complete
+    refuse_small_cells(both.dataset, both.sampling, both.sensitive)
     found, _ = compare_models(both, settings.controls, settings.dependences, Extensions(errors=errors))
     return replace(direct, misreporters=found)
 
