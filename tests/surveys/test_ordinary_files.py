@@ -85,19 +85,6 @@ def test_labels_that_leave_a_lists_meaning_open_are_asked_about(labelled, comple
         crimetrics.itemcount(path, direct="direct", **LIST)
 
 
-def test_odds_ratios_of_a_trait_that_may_be_absent_have_no_interval():
-    draw, seen = np.random.default_rng(0), 0
-    for _ in range(12):
-        treat, age = draw.integers(0, 2, 1000), draw.normal(size=1000)
-        count = draw.binomial(3, 0.5, 1000) + treat * (draw.random(1000) < 0.02)
-        rows = pd.DataFrame({"count": count, "treat": treat, "age": age})
-        (model,) = crimetrics.itemcount(rows, covariates="age", **LIST).to_dict()["models"]
-        if model["prevalence_ci"] and model["prevalence_ci"][0] == 0:
-            seen += 1
-            assert model["coefficients"]["age"]["ci"] is None
-    assert seen
-
-
 def test_a_tally_is_asked_about():
     rows = stolen_goods()
     with pytest.raises(InputError, match="--freq"):

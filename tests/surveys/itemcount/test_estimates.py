@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
+from scipy.stats import betabinom
 
 from crimetrics.stats.logistic import expit
 from crimetrics.surveys.itemcount import search
@@ -73,6 +75,24 @@ def test_row_order_and_the_models_asked_for_change_no_fit(fit, survey):
         assert loglik[*test["larger"].values()] > loglik[*test["smaller"].values()] - 1e-4
 
 
+def test_a_beta_binomial_leaves_the_binomial_that_its_smaller_model_ran_off_to(fit):
+    people = np.array([367, 719, 668, 211, 35, 272, 735, 634, 299, 55, 5])
+    count, treat = np.array([*range(5), *range(6)]), np.repeat([0, 1], [5, 6])
+
+    def cost(values):
+        trait, mean, holders, rho = expit(values)
+        size = (1 - rho) / rho
+        without = betabinom.pmf(count, 4, mean * size, (1 - mean) * size)
+        with_it = betabinom.pmf(count - treat, 4, holders * size, (1 - holders) * size)
+        return -people @ np.log(trait * with_it + (1 - trait) * without)
+
+    frame = pd.DataFrame({"count": count, "treat": treat, "n": people})
+    options = {"freq": "n", "control_items": 4, "control": "betabinomial", "dependence": "none,shift"}
+    independent, shifted = fit(frame, **options).to_dict()["models"]
+    assert (independent["status"], shifted["status"]) == ("boundary", "interior")
+    assert -shifted["loglik"] == pytest.approx(minimize(cost, [-1, -0.5, -0.5, -4]).fun, abs=1e-4)
+
+
 def test_units_of_a_covariate_do_not_matter(fit, survey):
     frame = survey()
     plain, wide = (
@@ -107,6 +127,32 @@ def test_predictions_and_odds_ratios_follow_from_the_coefficients(fit, survey):
     assert [odds["odds_ratio_low"], odds["odds_ratio_high"]] == pytest.approx(
         np.exp(model["coefficients"]["age"]["ci"])
     )
+
+
+def test_each_covariates_predictions_keep_the_others_values(fit, survey):
+    frame = survey()
+    found = fit(frame, covariates="age*region + male + log(age + 9)", control_covariates="1").to_dict()
+    coefficients, at = values(found["models"][0]["coefficients"]), found["predictions"]["at"]
+    for name, value in {"age": 0, "region": "west", "male": 1}.items():
+        rows = frame.assign(**{name: value})
+        age, regions = rows["age"], [rows["region"] == name for name in ("north", "west")]
+        terms = [
+            np.ones(len(rows)),
+            age,
+            *regions,
+            rows["male"],
+            np.log(age + 9),
+            *(age * each for each in regions),
+        ]
+        assert at[f"{name} = {value}"]["estimate"] == pytest.approx(expit(np.dot(coefficients, terms)).mean())
+
+
+def test_the_top_count_check_is_the_fit_without_those_people(fit, survey):
+    frame = survey(3000, intercept=-2)
+    top = fit(frame).to_dict()["top_count"]
+    (without,) = fit(frame[frame["count"] < 4]).to_dict()["models"]
+    assert top["prevalence_without"] == pytest.approx(without["prevalence"], abs=1e-4)
+    assert top["prevalence_without"] < top["prevalence"] - 0.02
 
 
 def test_a_group_is_analysed_like_its_own_file(fit, survey):
@@ -191,6 +237,7 @@ def test_slopes_fitted_to_noise_do_not_rule_out_a_rare_trait(fit, survey):
         if ci := result["models"][0]["prevalence_ci"]:
             widened += 1
             assert ci[0] == 0 < 0.02 < ci[1]
+            assert {each["ci"] for each in result["models"][0]["coefficients"].values()} == {None}
             assert {each["ci"][0] for each in result["predictions"]["at"].values()} == {0}
             assert any("almost nobody" in note and "binomial, none" in note for note in result["notes"])
     assert widened >= 3

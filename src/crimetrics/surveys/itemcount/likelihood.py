@@ -140,7 +140,7 @@ class Likelihood:
 
     @cached_property
     def _pieces(self) -> list[tuple[Floats, Mixture]]:
-        pieces = self.patterns.pieces(max(CACHE_CELLS // self.size, 1000), by_arm=self._only_counts_the_trait)
+        pieces = self.patterns.pieces(max(CACHE_CELLS // self.size, 3000), by_arm=self._only_counts_the_trait)
         return [(rows.mass, self._of_answers(rows)) for rows in pieces]
 
     @property

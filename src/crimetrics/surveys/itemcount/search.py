@@ -1,6 +1,8 @@
 """Finding each model's highest maximum."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,8 +18,14 @@ REACH = 2.0
 ROUGH = 1e-3, 30
 """The promised gain in log-likelihood, or the steps, at which the starts stop to be compared."""
 FINE = 1e-10, 100
+CLOSE = 0.1
+"""Logits within which two climbs have met."""
+SETTLED = 0.03
+"""After a step this short, Newton's method is as near the top as a rough maximum is."""
 MANY_ROWS = 16_000
 THINNING = 8
+EDGE = 8.0
+"""Logits beyond which a parameter is taken to be running off to the boundary."""
 AS_GOOD = 1.92
 """A maximum whose log-likelihood is this close to the highest lies within the 95% likelihood interval."""
 
@@ -46,7 +54,9 @@ class Search:
         if self.patterns.outcome is not None:
             return self._highest_interior(likelihood, starts)
         if len(starts) > 1:
-            tops = [climb(likelihood, start, *ROUGH) for start in starts]
+            tops: list[Maximum] = []
+            for start in starts:
+                tops.append(climb(likelihood, start, *ROUGH, until=partial(_joins, tops)))
             starts = [max(tops, key=lambda top: top.value).parameters]
         return climb(likelihood, starts[0], *FINE)
 
@@ -79,11 +89,16 @@ class Search:
         if self._thinned is None:
             return starts
         part, advanced = replace(likelihood, patterns=self._thinned), list[Floats]()
+
+        def is_decided(start: Floats, parameters: Floats, step: Floats, _: float) -> bool:
+            ahead = parameters + step
+            return has_settled(step) or _has_run_off(start, parameters) or _meets(ahead, advanced)
+
         for start in starts:
-            reached = climb(part, start, *ROUGH).parameters
+            reached = climb(part, start, *ROUGH, until=partial(is_decided, start)).estimates
             # The part may end on a boundary that the whole would not, and there is no climbing back.
-            reached = reached if np.abs(reached).max() < 8 else start
-            if all(np.abs(reached - other).max() > 0.1 for other in advanced):
+            reached = start if _has_run_off(start, reached) else reached
+            if not _meets(reached, advanced):
                 advanced.append(reached)
         return advanced
 
@@ -93,11 +108,40 @@ class Search:
             return top
         inner, inner_top = self.fit(binomial)
         start = start_from(likelihood, inner, inner_top.parameters)
-        if start is None or top.value > inner_top.value - 1e-6:
+        if start is None or top.value > inner_top.value + 1e-6:
+            return top
+        # A fit that has run off to the binomial is too far out to see that it would gain by leaving it.
+        if top.value > inner_top.value - 1e-6 and likelihood(start)[0] < inner_top.value + 1e-6:
             return top
         return max(top, climb(likelihood, start, *FINE), key=lambda each: each.value)
 
 
-def climb(likelihood: Likelihood, start: Floats, tolerance: float, steps: int) -> Maximum:
+def climb(
+    likelihood: Likelihood,
+    start: Floats,
+    tolerance: float,
+    steps: int,
+    until: Callable[[Floats, Floats, float], bool] | None = None,
+) -> Maximum:
     rescue = likelihood.complete_information
-    return maximize(likelihood, start, tolerance=tolerance, max_steps=steps, reach=REACH, rescue=rescue)
+    return maximize(
+        likelihood, start, tolerance=tolerance, max_steps=steps, until=until, reach=REACH, rescue=rescue
+    )
+
+
+def has_settled(step: Floats) -> bool:
+    return bool(np.abs(step).max() < SETTLED)
+
+
+def _joins(tops: Sequence[Maximum], parameters: Floats, step: Floats, value: float) -> bool:
+    """Whether a climb is about to reach a maximum that has been found already."""
+    return _meets(parameters + step, [top.parameters for top in tops if top.converged and top.value > value])
+
+
+def _meets(parameters: Floats, others: Sequence[Floats]) -> bool:
+    inside = parameters.clip(-EDGE, EDGE)
+    return any(np.abs(inside - other.clip(-EDGE, EDGE)).max() < CLOSE for other in others)
+
+
+def _has_run_off(start: Floats, reached: Floats) -> bool:
+    return bool(((np.abs(reached) >= EDGE) & (np.abs(start) < EDGE)).any())

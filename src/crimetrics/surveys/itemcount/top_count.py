@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from crimetrics.surveys.itemcount.fitted import Fitted
-from crimetrics.surveys.itemcount.search import REACH, ROUGH, climb
+from crimetrics.surveys.itemcount.search import REACH, ROUGH, climb, has_settled
 
 FEW = 0.03
 """The largest share of an arm that is put down to careless answers."""
@@ -40,6 +40,7 @@ def top_count(fitted: Fitted) -> TopCount | None:
     # Their influence is the first step, and usually almost the whole way.
     step = fitted.diagnosis.inverse_information @ (rows.mass[is_top] @ fitted.scores[is_top])
     start = fitted.top.parameters - step * min(1, REACH / max(float(np.linalg.norm(step)), 1e-12))
-    refitted = Fitted(answers, without, climb(without, start, *ROUGH))
+    top = climb(without, start, *ROUGH, until=lambda _, step, __: has_settled(step))
+    refitted = Fitted(answers, without, replace(top, parameters=top.estimates))
     people = round(answers.sampling.frequencies @ is_top[answers.merged.cells])
     return TopCount(count, people, share, prevalence, refitted.mean().value)
