@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 import crimetrics
 from crimetrics.errors import InputError
-from crimetrics.surveys.randomized.chances import Chances
+from crimetrics.surveys.randomized.device import Chances
 from crimetrics.surveys.randomized.regression import Likelihood
 
 FORCED = {"answer": "answer", "design": "forced", "p": 0.7, "forced_yes": 0.15}

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crimetrics.errors import InputError
+from crimetrics.stats.products import cross_products
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys.loading import load_survey
 from crimetrics.surveys.sampling_words import sampling_notes
@@ -58,6 +59,13 @@ def test_tallies_merged_rows_and_scaled_weights_change_nothing(seed, clustered, 
     spelled_out = Sampling.of(len(row), weights=weights[row], **{k: v[row] for k, v in labels.items()})
     assert tally.covariance(values, cells) == pytest.approx(spelled_out.covariance(values[cells[row]]))
     assert tally.degrees_of_freedom == spelled_out.degrees_of_freedom
+
+
+@given(st.integers(0, 12), st.sampled_from([1, 50, 30_000]))
+def test_cross_products_in_blocks_are_the_plain_ones(variables, rows):
+    draw = np.random.default_rng(0)
+    values, weights = draw.normal(size=(variables, rows)), draw.normal(size=rows)
+    assert cross_products(values, weights) == pytest.approx(values * weights @ values.T)
 
 
 def test_equal_weights_are_a_simple_sample():

@@ -18,7 +18,7 @@ from crimetrics.commands.survey_options import (
     refuse_without,
 )
 from crimetrics.errors import InputError
-from crimetrics.surveys.randomized.device import DESIGNS
+from crimetrics.surveys.randomized import DESIGNS
 
 if TYPE_CHECKING:
     from crimetrics.surveys.randomized.study import RandomizedResult

@@ -2,7 +2,7 @@
 
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.sampling import Sampling
-from crimetrics.surveys.tally import Tested
+from crimetrics.surveys.tally import UNTESTED, Tested
 
 
 def limited(unlimited: Estimate) -> Estimate:
@@ -23,7 +23,7 @@ def limited_difference(first: Estimate, second: Estimate, unlimited: Estimate, s
     differences, so it covers at least as often as the usual one, and the test is of the smaller.
     """
     if first.estimate is None or second.estimate is None or unlimited.estimate is None:
-        return Tested(Estimate(None), None)
+        return UNTESTED
     gap = second.estimate - first.estimate
     if unlimited.ci is None:
         return Tested(Estimate(gap), None)

@@ -19,7 +19,7 @@ from crimetrics.surveys.power import (
     list_variance,
     randomized_variance,
 )
-from crimetrics.surveys.randomized.device import device_for
+from crimetrics.surveys.randomized.device import device_for, refuse_foreign_rates
 
 SIZES = (500, 1_000, 2_000, 5_000, 10_000, 20_000)
 _FEW = 100
@@ -111,7 +111,10 @@ def plan_randomized(
     unrelated_rate: float | None = None,
     **aims: Any,
 ) -> SurveyPlan:
-    device = device_for(design, p, forced_yes, unrelated_rate)
+    options = {"p": p, "forced_yes": forced_yes, "unrelated_rate": unrelated_rate}
+    given = {option: value for option, value in options.items() if value is not None}
+    refuse_foreign_rates(design, list(given))
+    device = device_for(design, **given)
     variance = randomized_variance(prevalence, device)
     return _plan("randomized response survey", device.description, prevalence, variance, **aims)
 

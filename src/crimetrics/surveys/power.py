@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from crimetrics.stats.estimate import Z95
-from crimetrics.surveys.randomized.device import Device
+from crimetrics.surveys.randomized.device import Chances
 
 _NORMAL = NormalDist()
 
@@ -19,9 +19,9 @@ def double_list_variance(prevalence: float, control_sd: float, correlation: floa
     return 2 * control_sd**2 * (1 - correlation) + prevalence * (1 - prevalence)
 
 
-def randomized_variance(prevalence: float, device: Device) -> float:
-    yes = device.yes_share(prevalence)
-    return yes * (1 - yes) / device.slope**2
+def randomized_variance(prevalence: float, chances: Chances) -> float:
+    yes = chances.yes_share(prevalence)
+    return (yes * (1 - yes) / chances.slope**2).item()
 
 
 @dataclass(frozen=True)

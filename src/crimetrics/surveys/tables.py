@@ -1,9 +1,9 @@
 """The report tables that the survey methods share."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from crimetrics.report.table import Cell, Field, Table
+from crimetrics.stats.contrasts import exponentiated
 from crimetrics.stats.estimate import Estimate
 from crimetrics.surveys.predictions import Prevalence
 
@@ -29,7 +29,7 @@ def odds_table(
         Field("se", "SE", "decimal"),
     ]
     rows: list[list[Cell]] = [
-        [term, odds_ratio(log) if term in p_values else "", p_values.get(term, ""), log.estimate, log.se]
+        [term, exponentiated(log) if term in p_values else "", p_values.get(term, ""), log.estimate, log.se]
         for term, log in coefficients.items()
     ]
     return Table("odds_ratios", title, fields, rows, headline=True)
@@ -51,12 +51,3 @@ def prevalence_table(
         tested: list[Cell] = [each.difference.value, each.difference.p] if each.difference else ["", ""]
         rows.append([each.label, *([each.people] if sized else []), each.prevalence, *tested])
     return Table(name, title, fields, rows, note, headline)
-
-
-def odds_ratio(log: Estimate) -> Estimate:
-    def ratio(value: float) -> float:
-        return math.exp(min(value, 700))
-
-    return Estimate(
-        None if log.estimate is None else ratio(log.estimate), log.ci and (ratio(log.ci[0]), ratio(log.ci[1]))
-    )

@@ -44,6 +44,9 @@ class Tested:
         return self.p is not None and self.p < 0.05
 
 
+UNTESTED = Tested(Estimate(None), None)
+
+
 class Tally:
     """The sample, cross-tabulated. All further work is on the cells, whatever the number of rows."""
 
@@ -77,6 +80,10 @@ class Tally:
         if bessel and not self.sampling.is_complex:
             influence = influence * math.sqrt(people / (people - 1))
         return Linearised(mean, influence)
+
+    def difference(self, values: Ints, treated: Bools, among: Bools | bool = True) -> Linearised:
+        """The treated cells' mean less the others'."""
+        return self.mean(values, among & treated) - self.mean(values, among & ~treated)
 
     def covariance(self, *estimates: Linearised) -> Floats:
         found = self.sampling.covariance(np.column_stack([each.influence for each in estimates]), self.cells)

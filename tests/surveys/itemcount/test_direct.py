@@ -137,6 +137,13 @@ def test_one_gap_in_a_covariate_does_not_give_that_persons_direct_answer_away(fi
     assert any("leaves out 11 who answered it" in note for note in result["notes"])
 
 
+def test_an_interaction_does_not_give_away_a_few_direct_answers(fit, asked):
+    frame = asked.drop(asked.query("region == 'west' and male == 1").index[4:])
+    result = fit(frame, direct="said", covariates="region*male").to_dict()
+    assert not result["direct"]["coefficients"] and "misreporters" not in result["direct"]
+    assert sum("would give their direct answers away" in note for note in result["notes"]) == 2
+
+
 @pytest.mark.parametrize(
     ("said", "options"), [(0, {}), ("No", {"direct_yes": "yes"}), ("Yes", {"reverse": True})]
 )

@@ -11,7 +11,8 @@ from crimetrics import progress
 from crimetrics.arrays import Floats
 from crimetrics.data.text import quoted
 from crimetrics.errors import InputError
-from crimetrics.surveys.itemcount.criteria import ChiSquare, chi_square, coherently_rejected
+from crimetrics.stats.homogeneity import ChiSquared
+from crimetrics.surveys.itemcount.criteria import coherently_rejected, deviance_test
 from crimetrics.surveys.itemcount.fitted import Fitted
 from crimetrics.surveys.itemcount.likelihood import Likelihood
 from crimetrics.surveys.itemcount.model import DEPENDENCES
@@ -54,7 +55,7 @@ class NestedTest:
     smaller: int
     larger: int
     """The models' numbers, from 1."""
-    test: ChiSquare
+    test: ChiSquared
 
 
 @dataclass(frozen=True)
@@ -158,10 +159,10 @@ def _climbed_from(outer: Fitted, inner: Fitted) -> Fitted:
     return replace(outer, top=climb(outer.likelihood, start, *FINE))
 
 
-def _ratio_test(inner: Fitted, outer: Fitted, scale: float) -> ChiSquare:
+def _ratio_test(inner: Fitted, outer: Fitted, scale: float) -> ChiSquared:
     df = outer.likelihood.size - inner.likelihood.size
     if outer.answers.sampling.is_complex:
         # The added terms have their own design effect, which can be far from that of the counts.
         small, large = (np.trace(fit.top.information @ fit.covariance) for fit in (inner, outer))
         scale = max((large - small) / df, min(scale, 1.0))
-    return chi_square(2 * (outer.loglik - inner.loglik) / scale, df)
+    return deviance_test(2 * (outer.loglik - inner.loglik) / scale, df)

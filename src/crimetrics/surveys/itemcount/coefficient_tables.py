@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from crimetrics.report.table import Cell, Field, Table
+from crimetrics.stats.contrasts import exponentiated
 from crimetrics.stats.estimate import Estimate
 from crimetrics.surveys.itemcount.alternatives import SideBySide
 from crimetrics.surveys.itemcount.fitted import Covariance
@@ -11,7 +12,7 @@ from crimetrics.surveys.itemcount.outcome import Predicted
 from crimetrics.surveys.itemcount.parts.outcome import SPREAD_TERM, TRAIT_TERM
 from crimetrics.surveys.itemcount.sensitivity import ModelFit, Sensitivity
 from crimetrics.surveys.itemcount.tables import verdict, with_rejection
-from crimetrics.surveys.tables import PREVALENCE, P, odds_ratio, odds_table
+from crimetrics.surveys.tables import PREVALENCE, P, odds_table
 
 _TERM = Field("term", "Term", words={"logit_rho": "Correlation between the items (logit)"})
 _SE = Field("se", "SE", "decimal")
@@ -59,7 +60,7 @@ def effects_table(sensitivity: Sensitivity, predicted: Predicted) -> Table:
         rows.append(
             [
                 fit.model.label,
-                effect if predicted.event is None else odds_ratio(effect),
+                effect if predicted.event is None else exponentiated(effect),
                 verdict(sensitivity, fit),
             ]
         )

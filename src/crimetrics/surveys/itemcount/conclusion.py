@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from crimetrics.report.wording import counted, in_words, listed, number, p_in_words
+from crimetrics.stats.contrasts import exponentiated
 from crimetrics.stats.estimate import Estimate, Interval
 from crimetrics.surveys.itemcount.analysis import Analysis
 from crimetrics.surveys.itemcount.findings import Findings
@@ -10,7 +11,6 @@ from crimetrics.surveys.itemcount.outcome import Predicted
 from crimetrics.surveys.itemcount.parts.outcome import TRAIT_TERM
 from crimetrics.surveys.itemcount.sensitivity import ModelFit, Sensitivity
 from crimetrics.surveys.itemcount.tables import with_rejection
-from crimetrics.surveys.tables import odds_ratio
 
 _WHY = "assumes no model for the other items"
 _ASSUMPTIONS = {
@@ -194,7 +194,7 @@ def _outcome(part: Analysis, predicted: Predicted | None) -> Iterator[str]:
     elif predicted.event is None:
         yield f"By {by}, the trait changes the mean of {predicted.name} by {in_words(effect, 'signed')}."
     else:
-        ratio = in_words(odds_ratio(effect), "decimal", 2)
+        ratio = in_words(exponentiated(effect), "decimal", 2)
         yield f"By {by}, the trait multiplies the odds of {predicted.name} = {predicted.event} by {ratio}."
     if effect.ci and (others := _disagreeing(part.sensitivity, effect.ci)):
         yield f"But other models that the data do not reject fall outside that interval: {others}."
@@ -208,7 +208,7 @@ def _unsettled(fit: ModelFit, effects: tuple[float, float], predicted: Predicted
     shown = [number(each, "signed") for each in effects]
     if predicted.event is not None:
         what, change = f"the odds of {predicted.name} = {predicted.event}", "multiplies them"
-        shown = [number(odds_ratio(Estimate(each)).estimate, digits=2) for each in effects]
+        shown = [number(exponentiated(Estimate(each)).estimate, digits=2) for each in effects]
     how = "whether the trait raises or lowers" if effects[0] * effects[1] < 0 else "how far the trait moves"
     well = "slightly better" if fit.rival and fit.rival.loglik > fit.loglik else "about as well"
     yield f"The data do not settle {how} {what}."

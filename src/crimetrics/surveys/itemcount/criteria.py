@@ -1,13 +1,15 @@
 """Tests of the models: against the observed counts, and against each other."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, xlogy
+from scipy.special import xlogy
 
 from crimetrics.arrays import Floats
+from crimetrics.stats.homogeneity import ChiSquared, chi_squared
 from crimetrics.surveys.itemcount.answers import Answers
 from crimetrics.surveys.itemcount.fitted import Fitted
 from crimetrics.surveys.itemcount.model import Model
@@ -21,18 +23,10 @@ RATIO_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
-class ChiSquare:
-    statistic: float
-    df: int
-    p: float | None
-    """None where there are no degrees of freedom."""
-
-
-@dataclass(frozen=True)
 class RatioTest:
     smaller: Model
     larger: Model
-    test: ChiSquare
+    test: ChiSquared
 
 
 def design_effect(answers: Answers) -> float:
@@ -48,12 +42,12 @@ def design_effect(answers: Answers) -> float:
     return total / (len(seen) - len(answers.arms)) if total > 1e-9 else 1.0
 
 
-def fit_to_counts(fitted: Fitted, expected: Floats, scale: float) -> ChiSquare:
+def fit_to_counts(fitted: Fitted, expected: Floats, scale: float) -> ChiSquared:
     """The deviance of the table of counts by arm. Slopes are not fitted to it, so cost no freedom."""
     likelihood, patterns = fitted.likelihood, fitted.likelihood.patterns
     df = patterns.table_shares - sum(part.fitted_to_counts for part in likelihood.parts.values())
     deviance = 2 * (xlogy(patterns.table, patterns.table) - xlogy(patterns.table, expected)).sum()
-    return chi_square(deviance / scale, df)
+    return deviance_test(deviance / scale, df)
 
 
 def nesting(models: Collection[Model], answers: Answers) -> list[tuple[Model, Model]]:
@@ -64,7 +58,7 @@ def nesting(models: Collection[Model], answers: Answers) -> list[tuple[Model, Mo
 
 def ratio_test(smaller: Fitted, larger: Fitted, scale: float) -> RatioTest:
     gain, df = larger.loglik - smaller.loglik, larger.likelihood.size - smaller.likelihood.size
-    return RatioTest(smaller.likelihood.model, larger.likelihood.model, chi_square(2 * gain / scale, df))
+    return RatioTest(smaller.likelihood.model, larger.likelihood.model, deviance_test(2 * gain / scale, df))
 
 
 def next_larger(nested: Sequence[tuple[Model, Model]]) -> list[tuple[Model, Model]]:
@@ -83,7 +77,7 @@ def rejected_models(
     def beats(larger: Model, smaller: Model) -> bool:
         # Against a fit on the boundary, the ratio is not chi-square.
         p = ratio_test(fits[smaller], fits[larger], scale).test.p
-        return fits[larger].diagnosis.prevalence_holds and p is not None and p < RATIO_LEVEL
+        return fits[larger].diagnosis.prevalence_holds and p < RATIO_LEVEL
 
     wins = [(a, b) for a, b in next_larger(nested) if beats(b, a)]
     # A model that beats another is also tried against those inside that one.
@@ -96,11 +90,7 @@ def coherently_rejected(failed: set[Named], nested: Sequence[tuple[Named, Named]
     return {model for model in failed if all(inner in failed for inner, outer in nested if outer == model)}
 
 
-def chi_square(statistic: float, df: int, freedom: float = np.inf) -> ChiSquare:
-    """`freedom` is that of the covariance behind a Wald statistic, for Hotelling's form of the test."""
-    statistic = max(float(statistic), 0.0)
-    if df <= 0:
-        return ChiSquare(statistic, 0, None)
-    left = freedom - df + 1
-    p = chdtrc(df, statistic) if np.isinf(freedom) else fdtrc(df, left, statistic * left / (df * freedom))
-    return ChiSquare(statistic, df, float(p))
+def deviance_test(deviance: float, df: int) -> ChiSquared:
+    """Its p is NaN where there are no degrees of freedom."""
+    deviance = max(float(deviance), 0.0)
+    return chi_squared(deviance, df) if df > 0 else ChiSquared(deviance, 0, math.nan)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from crimetrics.arrays import Floats
-from crimetrics.surveys.itemcount.criteria import ChiSquare, chi_square
+from crimetrics.stats.homogeneity import ChiSquared
 from crimetrics.surveys.itemcount.fitted import Fitted
 from crimetrics.surveys.moments import MomentFit
+from crimetrics.surveys.moments.chi_bar import wald_p
 from crimetrics.surveys.tally import Tested
 
 SAME = 1e-4
@@ -22,7 +23,7 @@ SAME = 1e-4
 class MomentTest:
     prevalence: Tested | None
     """The model's prevalence less the difference in means, for the same people."""
-    coefficients: ChiSquare | None
+    coefficients: ChiSquared | None
     """The trait's coefficients against those of the two-step logistic regression."""
 
     @property
@@ -56,7 +57,7 @@ def _prevalence(fitted: Fitted) -> Tested | None:
     return Tested(found, sampling.p_value(found)) if found.se and max(abs(gap), found.se) > SAME else None
 
 
-def _coefficients(fitted: Fitted, two_step: MomentFit) -> ChiSquare | None:
+def _coefficients(fitted: Fitted, two_step: MomentFit) -> ChiSquared | None:
     if two_step.influence is None:
         return None
     trait, sampling = fitted.reported(), fitted.answers.sampling
@@ -70,4 +71,5 @@ def _coefficients(fitted: Fitted, two_step: MomentFit) -> ChiSquare | None:
     variances, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     if variances[0] < 1e-10:
         return None
-    return chi_square(((gaps / spread) @ axes) ** 2 @ (1 / variances), len(gaps), sampling.degrees_of_freedom)
+    chi2 = float(((gaps / spread) @ axes) ** 2 @ (1 / variances))
+    return ChiSquared(chi2, len(gaps), float(wald_p(chi2, len(gaps), sampling.degrees_of_freedom)))

@@ -129,7 +129,7 @@ def _model_notes(sensitivity: Sensitivity) -> Iterator[str]:
     if sensitivity.too_large:
         names = "; ".join(model.label for model in sensitivity.too_large)
         yield f"Not fitted, as they have more than {MAX_PARAMETERS} parameters: {names}."
-    if any(fit.fit.p is None for fit in sensitivity.fits):
+    if any(not fit.fit.df for fit in sensitivity.fits):
         yield "A model with a parameter for every count has no test of fit."
 
 

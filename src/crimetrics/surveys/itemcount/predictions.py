@@ -46,8 +46,6 @@ def _effect(tally: Tally, among: Bools) -> Linearised:
     """The difference in means, averaged over the lists. A second list has its arms the other way round."""
     _, arm, *lists = tally.answers
     effects = [
-        tally.mean(count, among & (count > 0) & (arm != other))
-        - tally.mean(count, among & (count > 0) & (arm == other))
-        for other, count in enumerate(lists)
+        tally.difference(count, arm != other, among & (count > 0)) for other, count in enumerate(lists)
     ]
     return sum(effects[1:], effects[0]) * (1 / len(effects))

@@ -8,6 +8,7 @@ from crimetrics.report.document import Document
 from crimetrics.report.labels import Labels
 from crimetrics.report.result import Result
 from crimetrics.stats.estimate import Estimate
+from crimetrics.stats.homogeneity import ChiSquared
 from crimetrics.surveys.itemcount.alternatives import SideBySide
 from crimetrics.surveys.itemcount.analysis import Analysis
 from crimetrics.surveys.itemcount.direct.comparison import Direct
@@ -64,7 +65,7 @@ def _headline(prevalence: Estimate) -> dict[str, Any]:
 
 
 def _analysis(part: Analysis) -> dict[str, Any]:
-    reported = part.sensitivity.reported.model
+    reported, test = part.sensitivity.reported.model, part.moment_test
     return {
         "n": part.n,
         "difference_in_means": part.difference.prevalence,
@@ -80,11 +81,20 @@ def _analysis(part: Analysis) -> dict[str, Any]:
         },
         "groups": by_label(part.groups),
         "covariance": {"model": reported, **vars(part.covariance)},
-        "moment_test": {"model": reported, **vars(part.moment_test), "p": part.moment_test.p},
+        "moment_test": {
+            "model": reported,
+            "prevalence": test.prevalence,
+            "coefficients": test.coefficients and _test(test.coefficients),
+            "p": test.p,
+        },
         "top_count": part.top_count and {**vars(part.top_count), "decisive": part.top_count.is_decisive},
         **(_alternatives(part.alternatives) if part.alternatives else {}),
         **({} if part.link_p is None else {"outcome_link_p": part.link_p}),
     }
+
+
+def _test(test: ChiSquared) -> dict[str, Any]:
+    return {"statistic": test.chi2, "df": test.df, "p": test.p}
 
 
 def _least_squares(fit: MomentFit) -> dict[str, Any]:
@@ -98,7 +108,7 @@ def _alternatives(found: SideBySide) -> dict[str, Any]:
             for each in found.models
         ],
         "alternative_tests": [
-            {**vars(each.test), "smaller": each.smaller, "larger": each.larger} for each in found.tests
+            {**_test(each.test), "smaller": each.smaller, "larger": each.larger} for each in found.tests
         ],
     }
 
@@ -127,7 +137,7 @@ def _models(sensitivity: Sensitivity, items: tuple[str, ...] = ()) -> dict[str, 
         "preferred_by_bic": sensitivity.preferred_by_bic.model,
         "models": [_model(fit, items) for fit in sensitivity.fits],
         "ratio_tests": [
-            {**vars(each.test), "smaller": each.smaller, "larger": each.larger} for each in sensitivity.tests
+            {**_test(each.test), "smaller": each.smaller, "larger": each.larger} for each in sensitivity.tests
         ],
     }
 
@@ -147,7 +157,7 @@ def _model(fit: ModelFit, items: tuple[str, ...] = ()) -> dict[str, Any]:
         "parameters": fit.parameters,
         "aic": fit.aic,
         "bic": fit.bic,
-        "fit_to_counts": fit.fit,
+        "fit_to_counts": _test(fit.fit),
         **traits,
         **{f"{name}_coefficients": each.coefficients for name, each in fit.regressions.items()},
         **({"rival_maximum": fit.rival} if fit.rival else {}),

@@ -8,10 +8,10 @@ from crimetrics import progress
 from crimetrics.arrays import Floats
 from crimetrics.errors import InputError
 from crimetrics.stats.estimate import Estimate
+from crimetrics.stats.homogeneity import ChiSquared
 from crimetrics.surveys.itemcount.answers import Answers
 from crimetrics.surveys.itemcount.criteria import (
     FIT_LEVEL,
-    ChiSquare,
     RatioTest,
     design_effect,
     fit_to_counts,
@@ -69,7 +69,7 @@ class ModelFit:
     shares: Mapping[str, Estimate]
     rival: Rival | None
     expected: Floats
-    fit: ChiSquare
+    fit: ChiSquared
     rejected: bool
 
     @property
@@ -180,7 +180,7 @@ def summarise(fitted: Fitted, scale: float) -> ModelFit:
         rival=rival,
         expected=expected,
         fit=fit,
-        rejected=fit.p is not None and fit.p < FIT_LEVEL,
+        rejected=fit.p < FIT_LEVEL,
     )
 
 

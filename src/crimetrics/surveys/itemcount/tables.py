@@ -90,7 +90,7 @@ def likelihood_table(sensitivity: Sensitivity) -> Table:
             fit.model.label,
             fit.loglik,
             fit.parameters,
-            fit.fit.statistic,
+            fit.fit.chi2,
             fit.fit.df,
             "; ".join(model.label for model in fit.same_as),
         ]
@@ -106,7 +106,7 @@ def ratio_table(sensitivity: Sensitivity) -> Table:
         Field("statistic", "Chi-square", "decimal", 2),
     ]
     rows: list[list[Cell]] = [
-        [each.smaller.label, each.larger.label, each.test.statistic, each.test.df, each.test.p]
+        [each.smaller.label, each.larger.label, each.test.chi2, each.test.df, each.test.p]
         for each in sensitivity.tests
     ]
     note = "A small p favours the larger model. It is only a guide where either fit is on the boundary."
@@ -157,7 +157,7 @@ def checks_table(part: Analysis) -> Table:
             ["Model's prevalence less the difference in means", test.prevalence.value, test.prevalence.p]
         )
     if both := test.coefficients:
-        found = f"chi-square {both.statistic:.2f}, {both.df} df"
+        found = f"chi-square {both.chi2:.2f}, {both.df} df"
         rows.append([f"Model's coefficients against the two-step regression's ({found})", "", both.p])
     if top:
         people = counted(top.people, "person", "people")

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from crimetrics.arrays import Floats
+from crimetrics.arrays import Floats, Ints
 
 MOST_EXACT = 6
 """Beyond this many estimates, the mixture's weights are simulated."""
@@ -16,19 +16,21 @@ def none_negative_p(estimates: Floats, covariance: Floats, freedom: float = np.i
     """The chi-bar-square p-value. `freedom` is that of the covariance, whose diagonal must be positive."""
     if (estimates >= 0).all():
         return 1.0
-    from scipy.special import chdtrc, fdtrc
-
     spread = np.sqrt(np.diag(covariance))
     correlation = covariance / np.outer(spread, spread)
     pull = _multipliers((estimates / spread)[:, None], correlation, 1e-10)[:, 0]
     distance, binding = pull @ correlation @ pull, np.arange(1, len(estimates) + 1)
+    return float(mixture_weights(correlation)[1:] @ wald_p(distance, binding, freedom))
+
+
+def wald_p(statistic: float, df: Ints | int, freedom: float) -> Floats:
+    """In Hotelling's form where the covariance has finite `freedom`, as it may rest on few clusters."""
+    from scipy.special import chdtrc, fdtrc
+
     if np.isinf(freedom):
-        tails = chdtrc(binding, distance)
-    else:
-        # Hotelling's form allows for a covariance that rests on few clusters.
-        left = np.maximum(freedom - binding + 1, 1)
-        tails = fdtrc(binding, left, distance * left / (binding * freedom))
-    return float(mixture_weights(correlation)[1:] @ tails)
+        return chdtrc(df, statistic)
+    left = np.maximum(freedom - df + 1, 1)
+    return fdtrc(df, left, statistic * left / (df * freedom))
 
 
 def mixture_weights(correlation: Floats) -> Floats:

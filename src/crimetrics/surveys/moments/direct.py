@@ -7,9 +7,7 @@ from crimetrics.arrays import Bools, Ints
 from crimetrics.data.disclosure import SMALLEST_GROUP
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.sampling import Sampling
-from crimetrics.surveys.tally import Linearised, Tally, Tested
-
-_UNTESTED = Tested(Estimate(None), None)
+from crimetrics.surveys.tally import UNTESTED, Linearised, Tally, Tested
 
 
 @dataclass(frozen=True)
@@ -62,19 +60,18 @@ def compare_with_direct(count: Ints, treated: Bools, direct: Bools, sampling: Sa
     tally = Tally(sampling, count, treated, direct)
     counts, arm, said = tally.answers
     admitted, admitters = tally.mean(said), tally.size(said == 1)
-    conventional = tally.mean(counts, arm == 1) - tally.mean(counts, arm == 0)
-    confirmed = tally.mean(counts, (arm == 1) & (said == 1)) - tally.mean(counts, (arm == 0) & (said == 1))
-    hidden = tally.mean(counts, (arm == 1) & (said == 0)) - tally.mean(counts, (arm == 0) & (said == 0))
+    conventional = tally.difference(counts, arm == 1)
+    confirmed, hidden = (tally.difference(counts, arm == 1, said == answer) for answer in (1, 0))
     enough = min(admitters, tally.size(said == 0)) >= SMALLEST_GROUP
     return DirectComparison(
         tally.estimate(admitted),
         tally.estimate(conventional),
         tally.test(conventional - admitted),
         tally.estimate(_combined(tally)),
-        tally.test(confirmed, null=1) if admitters >= SMALLEST_GROUP else _UNTESTED,
-        tally.test(tally.mean(said, arm == 1) - tally.mean(said, arm == 0)),
+        tally.test(confirmed, null=1) if admitters >= SMALLEST_GROUP else UNTESTED,
+        tally.test(tally.difference(said, arm == 1)),
         admitters,
-        tally.test(confirmed - hidden) if enough else _UNTESTED,
+        tally.test(confirmed - hidden) if enough else UNTESTED,
     )
 
 
@@ -83,18 +80,16 @@ def compare_with_others(count: Ints, treated: Bools, direct: Ints, sampling: Sam
     tally = Tally(sampling, count + 1, treated, direct + 1)
     counts, arm, said = tally.answers
     admitted = tally.mean(said - 1, said > 0)
-    conventional = tally.mean(counts, (counts > 0) & (arm == 1)) - tally.mean(
-        counts, (counts > 0) & (arm == 0)
-    )
+    conventional = tally.difference(counts, arm == 1, counts > 0)
     return DirectComparison(
         direct=tally.estimate(admitted),
         conventional=tally.estimate(conventional),
         misreporting=tally.test(conventional - admitted),
         combined=Estimate(None),
-        among_admitters=_UNTESTED,
-        effect_on_direct=_UNTESTED,
+        among_admitters=UNTESTED,
+        effect_on_direct=UNTESTED,
         admitters=tally.size(said == 2),
-        admitters_less_deniers=_UNTESTED,
+        admitters_less_deniers=UNTESTED,
     )
 
 

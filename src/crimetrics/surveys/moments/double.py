@@ -25,9 +25,7 @@ def double_list(first: Ints, second: Ints, treated: Bools, sampling: Sampling) -
     """
     tally = Tally(sampling, first + 1, second + 1, treated)
     one, two, arm = tally.answers
-
-    by_first = tally.mean(one, (one > 0) & (arm == 1)) - tally.mean(one, (one > 0) & (arm == 0))
-    by_second = tally.mean(two, (two > 0) & (arm == 0)) - tally.mean(two, (two > 0) & (arm == 1))
+    by_first, by_second = tally.difference(one, arm == 1, one > 0), tally.difference(two, arm == 0, two > 0)
     return DoubleList(
         tally.estimate((by_first + by_second) * 0.5),
         tally.estimate(by_first),

@@ -13,8 +13,7 @@ from crimetrics.data.roles.categories import limited_categories
 from crimetrics.data.text import caseless
 from crimetrics.data.typed import typed_number
 from crimetrics.errors import InputError
-from crimetrics.surveys.randomized import device
-from crimetrics.surveys.randomized.device import OWN_RATE
+from crimetrics.surveys.randomized.device import DIRECT, OWN_RATE, Chances, device_for, refuse_foreign_rates
 
 MAX_METHODS = 12
 # In this order, as a crosswise question has an unrelated one inside it.
@@ -25,26 +24,6 @@ _NAMES = {
     "warner": r"warner",
     "direct": r"(?<![a-z])direct|^dq",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Chances:
-    """Each row's chance of the answer yes, without the trait and with it."""
-
-    yes_without: Floats
-    yes_with: Floats
-
-    def take(self, rows: Ints | Bools) -> "Chances":
-        return Chances(self.yes_without[rows], self.yes_with[rows])
-
-    @property
-    def slope(self) -> Floats:
-        return self.yes_with - self.yes_without
-
-    @property
-    def undisguised(self) -> Bools:
-        """The rows whose answer gives the trait away."""
-        return np.abs(self.slope) > 1 - device.ROUNDING
 
 
 @dataclass(frozen=True)
@@ -89,7 +68,7 @@ def read_questioning(dataset: Dataset, design: str | None, typed: Mapping[str, f
         if (column := dataset.optional(option)) is not None:
             given[option] = _as_chances(column)
     if design is not None:
-        device.refuse_foreign_rates(design, list(given))
+        refuse_foreign_rates(design, list(given))
         if design == "direct" and typed.get("p", 1) != 1:
             raise InputError("A direct question has no chance device. Leave out --p.", "p")
     codes, designs = _designs(dataset, design)
@@ -102,14 +81,15 @@ def read_questioning(dataset: Dataset, design: str | None, typed: Mapping[str, f
         if own != "direct" and 0 < (certain := given["p"][rows] == 1).sum() < len(rows):
             # Other programs have no direct design, so their files mark that arm by a chance of 1.
             unmasked[rows[certain]], rows = True, rows[~certain]
-        words = device.describe(own, "", "", "")
+        words = DIRECT
         if own != "direct":
-            found, words = _of_design(own, {option: values[rows] for option, values in given.items()})
+            found = device_for(own, **{option: values[rows] for option, values in given.items()})
             chances.yes_without[rows], chances.yes_with[rows] = found.yes_without, found.yes_with
+            words = found.description
         methods.append(Method(label, own, words))
     if unmasked.any():
         codes = np.where(unmasked, len(methods), codes)
-        methods.append(Method("direct (p = 1)", "direct", device.describe("direct", "", "", "")))
+        methods.append(Method("direct (p = 1)", "direct", DIRECT))
     return Questioning(chances, codes, tuple(methods))
 
 
@@ -141,22 +121,3 @@ def _as_chances(column: Column) -> Floats:
             column.per_row(wrong, False),
         )
     return column.per_row(numbers, np.nan)
-
-
-def _of_design(design: str, given: Mapping[str, Floats]) -> tuple[Chances, str]:
-    p = given["p"]
-    rate = given.get(OWN_RATE[design]) if design in OWN_RATE else np.zeros(len(p))
-    if rate is None:
-        raise device.missing_rate(design, float(p[0]) if np.ptp(p) == 0 else None)
-    without, with_trait = device.yes_chances(design, p, rate)
-    if with_trait[worst := with_trait.argmax()] > 1 + device.ROUNDING:
-        raise device.too_much_forced(p[worst], rate[worst])
-    chances = Chances(without, np.minimum(with_trait, 1))
-    if np.abs(chances.slope).max() < device.WEAKEST:
-        raise device.uninformative(design, p[0])
-    return chances, device.describe(design, *map(_span, (p, rate, 1 - with_trait)))
-
-
-def _span(values: Floats) -> str:
-    low, high = (f"{round(float(end), 6):z.3g}" for end in (values.min(), values.max()))
-    return low if low == high else f"{low} to {high}"

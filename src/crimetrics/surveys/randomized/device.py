@@ -1,12 +1,14 @@
 """The chance device of a randomized response design."""
 
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
+
+from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.data.text import flag
 from crimetrics.errors import Fix, InputError
 
-DESIGNS = ("warner", "crosswise", "forced", "unrelated", "direct")
+DIRECT = "direct questioning"
 OWN_RATE = {"forced": "forced_yes", "unrelated": "unrelated_rate"}
 """The option that a design needs besides p."""
 WEAKEST = 0.01
@@ -14,57 +16,56 @@ WEAKEST = 0.01
 ROUNDING = 1e-6
 
 
-@dataclass(frozen=True)
-class Device:
-    """Every design comes down to two chances of the answer yes: without the trait, and with it."""
+@dataclass(frozen=True, eq=False)
+class Chances:
+    """Each row's chance of the answer yes, without the trait and with it."""
 
-    design: str
-    yes_without: float
-    yes_with: float
-    description: str
+    yes_without: Floats
+    yes_with: Floats
+
+    def take(self, rows: Ints | Bools) -> "Chances":
+        return Chances(self.yes_without[rows], self.yes_with[rows])
 
     @property
-    def slope(self) -> float:
+    def slope(self) -> Floats:
         return self.yes_with - self.yes_without
 
-    def yes_share(self, prevalence: float) -> float:
+    @property
+    def undisguised(self) -> Bools:
+        """The rows whose answer gives the trait away."""
+        return np.abs(self.slope) > 1 - ROUNDING
+
+    def yes_share(self, prevalence: float) -> Floats:
         return self.yes_without + self.slope * prevalence
 
 
-def yes_chances(design: str, p: Any, rate: Any) -> tuple[Any, Any]:
-    """The chance of yes without the trait and with it, from numbers or arrays. `rate` is the design's own."""
+@dataclass(frozen=True, eq=False)
+class Device(Chances):
+    description: str
+
+
+def device_for(design: str, **given: Floats | float) -> Device:
+    """`given` holds p and the design's own rate: each one number, or one for each row."""
+    p = np.atleast_1d(given["p"])
+    if design in OWN_RATE and OWN_RATE[design] not in given:
+        raise _missing_rate(design, float(p[0]) if np.ptp(p) == 0 else None)
+    rate = np.atleast_1d(given[OWN_RATE[design]] if design in OWN_RATE else 0.0)
     without = rate if design == "forced" else (1 - p) * rate if design == "unrelated" else 1 - p
-    return without, p + without if design in OWN_RATE else p
-
-
-def describe(design: str, p: str, rate: str, rest: str) -> str:
-    """The design in words. `rest` is the chance of a forced no."""
-    return {
-        "direct": "direct questioning",
-        "warner": f"Warner's design: the sensitive statement with chance {p}, otherwise its opposite",
-        "crosswise": f"the crosswise design, with a chance of {p} of yes to the harmless question",
-        "forced": f"the forced design: the truth with chance {p}, a forced yes with {rate} and a forced no "
-        f"with {rest}",
-        "unrelated": f"the unrelated-question design: the sensitive question with chance {p}, otherwise one "
-        f"whose chance of yes is {rate}",
-    }[design]
-
-
-def device_for(
-    design: str, p: float, forced_yes: float | None = None, unrelated_rate: float | None = None
-) -> Device:
-    rates = {"forced_yes": forced_yes, "unrelated_rate": unrelated_rate}
-    refuse_foreign_rates(design, [option for option, value in rates.items() if value is not None])
-    rate = rates[OWN_RATE[design]] if design in OWN_RATE else 0.0
-    if rate is None:
-        raise missing_rate(design, p)
-    without, with_trait = yes_chances(design, p, rate)
-    if with_trait > 1 + ROUNDING:
-        raise too_much_forced(p, rate)
-    if abs(with_trait - without) < WEAKEST:
-        raise uninformative(design, p)
-    words = describe(design, *(f"{round(each, 6):z.3g}" for each in (p, rate, 1 - with_trait)))
-    return Device(design, without, min(with_trait, 1), words)
+    with_trait = p + without if design in OWN_RATE else p
+    if with_trait[worst := with_trait.argmax()] > 1 + ROUNDING:
+        raise InputError(
+            f"--p ({p[worst]:g}) and --forced-yes ({rate[worst]:g}) add up to more than 1. Give both as "
+            "shares of all respondents; fractions such as 2/3 avoid rounding.",
+            "forced_yes",
+        )
+    if np.abs(with_trait - without).max() < WEAKEST:
+        raise InputError(
+            f"With --p {p[0]:g} in the {design} design, people with and without the trait answer alike, so "
+            "the answers say nothing about it. Check --p.",
+            "p",
+        )
+    words = _in_words(design, *map(_span, (p, rate, 1 - with_trait)))
+    return Device(without, np.minimum(with_trait, 1), words)
 
 
 def refuse_foreign_rates(design: str, given: list[str]) -> None:
@@ -75,7 +76,7 @@ def refuse_foreign_rates(design: str, given: list[str]) -> None:
             )
 
 
-def missing_rate(design: str, p: float | None) -> InputError:
+def _missing_rate(design: str, p: float | None) -> InputError:
     """`p` is None if it varies."""
     if design == "unrelated":
         return InputError(
@@ -94,17 +95,18 @@ def missing_rate(design: str, p: float | None) -> InputError:
     )
 
 
-def too_much_forced(p: float, forced_yes: float) -> InputError:
-    return InputError(
-        f"--p ({p:g}) and --forced-yes ({forced_yes:g}) add up to more than 1. Give both as shares of "
-        "all respondents; fractions such as 2/3 avoid rounding.",
-        "forced_yes",
-    )
+def _in_words(design: str, p: str, rate: str, rest: str) -> str:
+    """`rest` is the chance of a forced no."""
+    return {
+        "warner": f"Warner's design: the sensitive statement with chance {p}, otherwise its opposite",
+        "crosswise": f"the crosswise design, with a chance of {p} of yes to the harmless question",
+        "forced": f"the forced design: the truth with chance {p}, a forced yes with {rate} and a forced no "
+        f"with {rest}",
+        "unrelated": f"the unrelated-question design: the sensitive question with chance {p}, otherwise one "
+        f"whose chance of yes is {rate}",
+    }[design]
 
 
-def uninformative(design: str, p: float) -> InputError:
-    return InputError(
-        f"With --p {p:g} in the {design} design, people with and without the trait answer alike, so the "
-        "answers say nothing about it. Check --p.",
-        "p",
-    )
+def _span(values: Floats) -> str:
+    low, high = (f"{round(float(end), 6):z.3g}" for end in (values.min(), values.max()))
+    return low if low == high else f"{low} to {high}"

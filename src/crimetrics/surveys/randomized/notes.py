@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crimetrics.data.disclosure import SMALLEST_GROUP
 from crimetrics.report.wording import counted, listed
+from crimetrics.surveys.disclosure import ungrouped_notes
 from crimetrics.surveys.randomized.findings import Findings
 
 
@@ -27,11 +28,7 @@ def notes(result: Findings, unfit: int, extrapolated: list[str]) -> Iterator[str
             f"The difference has no interval for {listed(untested)}: that group or the first lies in one "
             "cluster, or their answers do not vary."
         )
-    if result.by and sum(group.people or 0 for group in result.groups) < result.pooled_n:
-        yield (
-            f"Groups of {result.by} with fewer than {SMALLEST_GROUP} people are not shown. They count in the "
-            "overall estimate."
-        )
+    yield from ungrouped_notes(result.pooled_n, result.groups, result.by)
     shown = {row.label for row in result.by_method.rows}
     if len(result.asked) > 1 and (small := [each.label for each in result.asked if each.label not in shown]):
         yield f"Too few people were asked under {listed(small)} to show that method by itself."

@@ -10,7 +10,7 @@ import pandas as pd
 from crimetrics.arrays import Bools, Floats
 from crimetrics.stats.estimate import Estimate, two_sided_p
 from crimetrics.stats.sampling import Sampling
-from crimetrics.surveys.randomized.chances import Chances
+from crimetrics.surveys.randomized.device import Chances
 from crimetrics.surveys.tally import Linearised, Tally
 
 _TINY = 1e-12

@@ -13,9 +13,9 @@ from crimetrics.stats.newton import maximize
 from crimetrics.stats.products import cross_products
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys.basis import orthonormalising
-from crimetrics.surveys.randomized.chances import Chances
+from crimetrics.surveys.randomized.device import Chances
 from crimetrics.surveys.randomized.predictions import TraitModel
-from crimetrics.surveys.tally import Tested
+from crimetrics.surveys.tally import UNTESTED
 
 _FLAT = 1e-5
 """Less curvature than this is none: it is a standard error of 300 on the log odds."""
@@ -103,8 +103,7 @@ def fit_regression(
         covariances = [bread @ basis.T, fisher, *covariances]
     model = TraitModel(design, basis @ top.parameters, tuple(covariances), sampling, open_ends)
     tested = {
-        name: model.coefficient(at) if determined[at] else Tested(Estimate(None), None)
-        for at, name in enumerate(design.names)
+        name: model.coefficient(at) if determined[at] else UNTESTED for at, name in enumerate(design.names)
     }
     coefficients = {name: each.value for name, each in tested.items()}
     p_values = {name: tested[name].p for name in design.names[1:]}

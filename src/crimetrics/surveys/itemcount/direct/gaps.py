@@ -10,9 +10,7 @@ from crimetrics.data.roles import Categories, as_ids
 from crimetrics.stats.estimate import Estimate
 from crimetrics.surveys import moments
 from crimetrics.surveys.itemcount.direct.reading import Asked
-from crimetrics.surveys.tally import Tally, Tested
-
-UNKNOWN = Tested(Estimate(None), None)
+from crimetrics.surveys.tally import UNTESTED, Tally, Tested
 
 
 @dataclass(frozen=True)
@@ -32,13 +30,12 @@ def by_group(asked: Asked, groups: Categories) -> tuple[Gap, ...]:
     group, arm, count, said = tally.answers
     rows, gaps = [], []
     for code, label in enumerate(groups.labels):
-        answered = (group == code) & (count > 0)
-        listed = tally.mean(count, answered & (arm == 1)) - tally.mean(count, answered & (arm == 0))
+        listed = tally.difference(count, arm == 1, (group == code) & (count > 0))
         direct = tally.mean(said - 1, (group == code) & (said > 0))
         gaps.append(listed - direct)
         # Without a standard error, an arm is one person or one answer, which the estimate would give away.
         tests = map(tally.test, (listed, gaps[-1], gaps[-1] - gaps[0]))
-        own, gap, change = (each if each.value.ci else UNKNOWN for each in tests)
+        own, gap, change = (each if each.value.ci else UNTESTED for each in tests)
         share = moments.within_the_scale(tally.estimate(direct), asked.sampling)
         rows.append(Gap(label, own.value, share, gap, change if code else None))
     return tuple(rows)

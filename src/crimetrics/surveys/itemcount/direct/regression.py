@@ -14,13 +14,13 @@ from crimetrics.errors import InputError
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import expit, fit_logistic
 from crimetrics.stats.products import cross_products
-from crimetrics.surveys.disclosure import in_small_category
-from crimetrics.surveys.itemcount.direct.gaps import UNKNOWN, Gap
+from crimetrics.surveys.disclosure import in_small_category, refuse_small_cells
+from crimetrics.surveys.itemcount.direct.gaps import Gap
 from crimetrics.surveys.itemcount.direct.reading import Asked
 from crimetrics.surveys.itemcount.fitted import Fitted
 from crimetrics.surveys.predictions import Mean
 from crimetrics.surveys.scenarios import Scenario, matrices
-from crimetrics.surveys.tally import Tested
+from crimetrics.surveys.tally import UNTESTED, Tested
 
 EVERYONE = "Everyone"
 
@@ -39,6 +39,7 @@ class DirectRegression:
         """`asked` are the people behind the direct share that is shown."""
         asked = asked.among(_hiding_the_others(asked, asked.holding(_usable(asked).dataset)))
         design = design_matrix(asked.dataset, "covariates")
+        refuse_small_cells(asked.dataset, asked.sampling, design)
         fit = fit_logistic(design.matrix[:, 1:], asked.admits == 1, weights=asked.sampling.mass)
         return cls(asked, design, np.append(fit.intercept, fit.coefficients), fit.separated)
 
@@ -89,7 +90,7 @@ def by_covariate(
             gap = both.padded(listed) - admitted
             if first:
                 holds = row.gap.p is not None and first[0].gap.p is not None
-                row = replace(row, vs_first=both.tested(gap - first[1]) if holds else UNKNOWN)
+                row = replace(row, vs_first=both.tested(gap - first[1]) if holds else UNTESTED)
             first = first or (row, gap)
             yield row
 
@@ -143,7 +144,7 @@ class _Both:
         share = self.fitted.share(listed)
         # Where the list's share has no Wald interval, neither has the gap.
         if share.ci is None or {0, 1} & set(share.ci):
-            gap = UNKNOWN if share.estimate is None else Tested(Estimate(gap.value.estimate), None)
+            gap = UNTESTED if share.estimate is None else Tested(Estimate(gap.value.estimate), None)
         return Gap(label, share, admitted, gap, None)
 
     def _mean(self, chances: Floats, terms: Floats, mass: Floats) -> Mean:
