@@ -90,7 +90,9 @@ def test_a_beta_binomial_leaves_the_binomial_that_its_smaller_model_ran_off_to(f
     options = {"freq": "n", "control_items": 4, "control": "betabinomial", "dependence": "none,shift"}
     independent, shifted = fit(frame, **options).to_dict()["models"]
     assert (independent["status"], shifted["status"]) == ("boundary", "interior")
-    assert -shifted["loglik"] == pytest.approx(minimize(cost, [-1, -0.5, -0.5, -4]).fun, abs=1e-4)
+    assert -shifted["loglik"] == pytest.approx(
+        minimize(cost, [-1, -0.5, -0.5, -4], method="Nelder-Mead").fun, abs=1e-4
+    )
 
 
 def test_units_of_a_covariate_do_not_matter(fit, survey):
