@@ -96,7 +96,12 @@ def test_where(where, ids):
 
 @pytest.mark.parametrize(
     ("where", "message"),
-    [("site!=Nort", 'no row has the value "Nort"'), ("9<id<11", "give two"), ("id=9,a=2", "No row")],
+    [
+        ("site!=Nort", 'no row has the value "Nort"'),
+        ("9<id<11", "give two"),
+        ("id=9,a=2", "No row"),
+        ({"site": []}, 'no value for "site"'),
+    ],
 )
 def test_a_condition_that_cannot_be_meant_is_refused(where, message):
     with pytest.raises(InputError, match=message):

@@ -100,6 +100,13 @@ def test_many_items_that_are_each_only_fairly_alike(retest, asked):
     assert question(frame, {"outcome": "y", "items": "H*"}) == asked
 
 
+@pytest.mark.parametrize("written", ["{}.0", "12.{}", "{},00"])
+def test_a_key_may_be_written_like_a_decimal(written, write):
+    frame = reassessed(100)
+    frame["nr"] = frame.pop("Prison number").str[2:].map(lambda digits: written.format(int(digits) + 100))
+    assert question(write(frame.to_csv(sep=";", index=False)), VALIDATE) == about("nr")
+
+
 def test_a_few_repeaters_are_found():
     frame = people(500)
     assert question(pd.concat([frame, frame.head(8).assign(y=0)]), COMPARE) == about("Prison number")

@@ -9,7 +9,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools
 from crimetrics.data.column import Column
-from crimetrics.data.text import quoted
+from crimetrics.data.text import listed, quoted
 from crimetrics.data.typed import entries, typed_list
 from crimetrics.errors import InputError
 
@@ -62,6 +62,8 @@ def parse_conditions(spec: WhereSpec) -> list[Condition | Comparison]:
     """ "sex=male,site!=A,B" is two conditions; values given for one column are alternatives."""
     if isinstance(spec, list) and all(isinstance(each, Condition | Comparison) for each in spec):
         return spec
+    if isinstance(spec, Mapping) and (bare := [str(name) for name, own in spec.items() if not entries(own)]):
+        raise InputError(f'--where gives no value for {listed(bare)}. For empty cells, give "".', "where")
     values: dict[tuple[str, bool], tuple[str, ...]] = {}
     comparisons = []
     for entry in entries(spec):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from crimetrics.data import limits
 from crimetrics.data.column import Column
-from crimetrics.data.numerals import parse_numbers
+from crimetrics.data.numerals import matches, parse_numbers
 from crimetrics.data.text import TWO_READINGS
 
 LEFT_OPEN = f"'{TWO_READINGS}"
@@ -28,7 +28,8 @@ def guarded(texts: pd.Series) -> pd.Series:
     # Patterns are slow, and in most columns every text starts with a letter or a digit.
     if all(start.isalnum() for start in texts.str.slice(0, 1).dropna().unique() if start):
         return texts
-    runs = texts.str.match(_FORMULA) & ~texts.str.fullmatch(_SIGNED_NUMBER)
+    runs = ~matches(texts.fillna(""), f"|{_SIGNED_NUMBER}")
+    runs[runs] = texts[runs].str.match(_FORMULA)
     return texts.mask(runs, "'" + texts) if runs.any() else texts
 
 

@@ -53,7 +53,8 @@ def _local_numbers(texts: pd.Index, mark: DecimalMark) -> Floats:
     if matches(texts, ".*[−–－＋．，％０-９].*").any():
         texts = texts.str.translate(_TO_ASCII)
     percent = np.asarray(texts.str.endswith("%"))
-    texts = texts.str.replace(r"\s*%$", "", regex=True)
+    if percent.any():
+        texts = texts.str.replace(r"\s*%$", "", regex=True)
     point, comma = matches(texts, _WITH_POINT), matches(texts, _WITH_COMMA)
     unclear = matches(texts, TWO_READINGS)
     shown = _marks(point, comma)
@@ -83,7 +84,7 @@ def _marks(point: Bools, comma: Bools) -> set[str]:
     return {mark for mark, proof in ((".", point & ~comma), (",", comma & ~point)) if proof.any()}
 
 
-def matches(texts: pd.Index, pattern: str) -> Bools:
+def matches(texts: pd.Index | pd.Series, pattern: str) -> Bools:
     """As `str.fullmatch`, which inspects the pattern for longer than a short column takes to match."""
     found = pc.match_substring_regex(pa.array(texts, pa.large_string()), f"^(?:{pattern})$")
     return np.array(found, dtype=bool)

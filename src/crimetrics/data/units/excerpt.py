@@ -1,6 +1,7 @@
 """A bounded random excerpt of a table, with the columns that no option named."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from crimetrics.arrays import Bools, Ints
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
 from crimetrics.data.sources.table import Table, read_whole
+from crimetrics.data.text import cell_text
 from crimetrics.errors import InputError
 
 FEWEST_ROWS = 20_000
@@ -20,6 +22,9 @@ MOST_OTHER_CELLS = 20_000_000
 FEWEST_OTHER_COLUMNS, MOST_OTHER_COLUMNS = 12, 300
 PERSONAL = ("outcome", "score", "time", "release", "count", "answer")
 """The options whose columns describe a person, and never a place or an officer."""
+_FIRST_FEW = 50
+# Not three decimals: 12.345 may be a person's number.
+_FRACTION = re.compile(r"-?\d+[.,](?!0+$)(?:\d\d?|\d{4,})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +78,12 @@ class Excerpt:
         return self._columns[position]
 
     def is_measurement(self, position: int) -> bool:
-        """Whether nearly all values have a fraction. The first few show it, and save reading the rest."""
+        """Whether most values have a fraction. The first few show it, and save reading the rest."""
         if column := self.in_use.get(position):
-            numbers = column.numbers[:100]
-        elif (cells := self.draw.others[position]).dtype == float:
-            numbers = cells.to_numpy()[:100]
-        else:
-            return False
-        return bool((np.abs(np.modf(numbers)[0]) > 0).sum() > 0.9 * len(numbers))
+            numbers = column.numbers[:_FIRST_FEW]
+            return bool((np.abs(np.modf(numbers)[0]) > 0).sum() > len(numbers) / 2)
+        texts = map(cell_text, self.draw.others[position].head(_FIRST_FEW).tolist())
+        return sum(bool(_FRACTION.fullmatch(text)) for text in texts) > _FIRST_FEW / 2
 
     def among(self, rows: Bools) -> "Excerpt":
         kept = rows[self.draw.shuffled]
