@@ -174,7 +174,8 @@ def test_a_sum_of_codes_that_run_against_their_labels_is_refused(tmp_path):
 
 def test_a_plain_file_and_a_plain_sum_import_neither_formulaic_nor_chardet(write):
     code = (
-        "import sys; from crimetrics.data.loading import load; load(sys.argv[1], {}, formulas={'f': 'a + b'});"
+        "import sys; from crimetrics.data.loading import load;"
+        "load(sys.argv[1], {}, formulas={'f': 'a + b'});"
         "sys.exit(bool({'formulaic', 'chardet', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code, write("a,b\n1,2\n")], check=False).returncode == 0

@@ -192,7 +192,8 @@ def test_numbers_that_start_again_at_each_site_are_not_people():
 
 
 def test_a_column_that_cannot_be_read_stops_nothing_unless_it_is_used():
-    assert question(people(50).assign(notes=[[1, 2]] * 50), VALIDATE) is None
+    gaps = {"day": pd.NaT, "count": pd.array([None] * 50, "Int64"), "kind": pd.Categorical([None] * 50)}
+    assert question(people(50).assign(notes=[[1, 2]] * 50, **gaps), VALIDATE) is None
 
 
 @pytest.mark.parametrize("extra", [{}, {"percent": lambda frame: frame.Anzahl / 20, "": range(1, 12)}])

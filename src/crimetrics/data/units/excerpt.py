@@ -14,7 +14,6 @@ from crimetrics.arrays import Bools, Ints
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
 from crimetrics.data.sources.table import Table, read_whole
-from crimetrics.data.text import cell_text
 from crimetrics.errors import InputError
 
 FEWEST_ROWS = 20_000
@@ -82,7 +81,7 @@ class Excerpt:
         if column := self.in_use.get(position):
             numbers = column.numbers[:_FIRST_FEW]
             return bool((np.abs(np.modf(numbers)[0]) > 0).sum() > len(numbers) / 2)
-        texts = map(cell_text, self.draw.others[position].head(_FIRST_FEW).tolist())
+        texts = map(str, self.draw.others[position].head(_FIRST_FEW).tolist())
         return sum(bool(_FRACTION.fullmatch(text)) for text in texts) > _FIRST_FEW / 2
 
     def among(self, rows: Bools) -> "Excerpt":
