@@ -88,7 +88,7 @@ def _is_whole(column: Column) -> bool:
 
 
 def _is_by_product(column: Column) -> bool:
-    if not column.is_numeric or not len(column.numbers):
+    if not len(column.numbers) or not np.isfinite(column.numbers).all():
         return False
     if _is_whole(column):
         return bool(len(column.numbers) == len(column) == np.ptp(column.numbers) + 1)
