@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from crimetrics.arrays import Floats, Ints
-from crimetrics.surveys.itemcount.terms import Term
+from crimetrics.surveys.itemcount.terms import Term, TermOf
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class ControlCount(ABC):
     items: int
     width: int
     label: ClassVar[str]
+    has_odds: ClassVar[bool] = False
+    """Whether `odds` is given, as much less work than a second `term`."""
 
     @property
     def equations(self) -> int:
@@ -47,6 +49,10 @@ class ControlCount(ABC):
     @abstractmethod
     def names(self, terms: Sequence[str]) -> list[str]:
         """The names of the values that `reported` gives."""
+
+    def odds(self, design: Floats, count: Ints, reference: Ints) -> TermOf:
+        """What turns the reference count's term into this count's. Only needed where `has_odds`."""
+        raise NotImplementedError
 
     def from_binomial(self, coefficients: Floats) -> Floats | None:
         """The parameters that give this binomial regression, where the distribution can."""

@@ -12,6 +12,7 @@ from crimetrics.surveys.itemcount.terms import Derived, Score, Term, exp, logist
 
 class BetaBinomial(Binomial):
     label = "beta-binomial"
+    has_odds = False
 
     @property
     def extras(self) -> int:

@@ -8,11 +8,12 @@ from crimetrics.arrays import Floats, Ints
 from crimetrics.stats.logistic import logit
 from crimetrics.stats.products import cross_products
 from crimetrics.surveys.itemcount.counts.base import ControlCount
-from crimetrics.surveys.itemcount.terms import Derived, Score, Term, logistic
+from crimetrics.surveys.itemcount.terms import Derived, Score, Term, TermOf, logistic
 
 
 class Binomial(ControlCount):
     label = "binomial"
+    has_odds = True
 
     def term(self, parameters: Floats, design: Floats, count: Ints) -> Term:
         linear = parameters @ design
@@ -25,6 +26,11 @@ class Binomial(ControlCount):
             return [Score(0, (count - self.items * chance)[None], design)], information
 
         return Term(self.log_choices.take(count) + count * linear - self.items * normaliser, derive)
+
+    def odds(self, design: Floats, count: Ints, reference: Ints) -> TermOf:
+        more, choices = 1.0 * (count - reference), self.log_choices[count] - self.log_choices[reference]
+        derived: Derived = [Score(0, more[None], design)], None
+        return lambda parameters: Term(choices + more * (parameters @ design), lambda: derived)
 
     def start(self, shares: Floats) -> Floats:
         return self.intercepts[:, 0] * logit(shares @ np.linspace(0, 1, self.items + 1))

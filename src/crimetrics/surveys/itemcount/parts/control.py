@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -64,9 +65,16 @@ class Control(Part):
             if not state.careless:
                 layer = min(state.trait + state.denies, self.layers)
                 alike.setdefault((state.trait, state.lies, layer), []).append(state)
+        design, first = rows.designs["control"], None
         for (_, _, layer), sharing in alike.items():
             count = sharing[0].control_count(rows).clip(0, rows.items)
-            term: TermOf = partial(self.distribution.term, design=rows.designs["control"], count=count)
+            if first is not None:
+                yield Factor(sharing, self.distribution.odds(design, count, first), self.whole)
+                continue
+            if self.distribution.has_odds and not self.layers:
+                # All states share the first one's term, and each of the others adds its odds against that.
+                first, sharing = count, [*chain(*alike.values())]
+            term: TermOf = partial(self.distribution.term, design=design, count=count)
             targets = self._targets(layer)
             if layer:
                 term = partial(tied, term, targets, self.model.dependence == "shift")
