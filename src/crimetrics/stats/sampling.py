@@ -98,7 +98,7 @@ class Sampling:
         values = influence.reshape(len(influence), -1)
         if self.clusters is not None and len(self.clusters):
             totals, stratum = self._totals(self.clusters, values, cells), self._cluster_strata
-            squares = (totals * self._inflation[stratum, None]).T @ totals
+            squares: Floats = (totals * self._inflation[stratum, None]).T @ totals
         else:
             scale = self.mass if self.weights is None else self.mass * self.weights
             if self.is_complex:

@@ -65,9 +65,9 @@ class Mixture:
     def derive(self, parameters: Floats, mass: Floats) -> Derivatives:
         terms, common, logs = self._logs(parameters)
         total, shares = _joined(logs)
-        weights = [mass]
+        weights: list[Floats] = [mass]
         for share in reversed(shares):
-            own = weights[0] * share
+            own: Floats = weights[0] * share
             weights[:1] = weights[0] - own, own
 
         size, derived = len(parameters), [term.derive() for term in terms]

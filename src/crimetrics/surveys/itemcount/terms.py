@@ -82,7 +82,7 @@ def tied(term: TermOf, targets: Ints, only_intercepts: bool, parameters: Floats)
         assert information is not None
         changes = [Score(0, scores[0].slopes)] if only_intercepts else scores
         firsts = range(len(own), len(targets), len(scores[0].slopes) if only_intercepts else len(own))
-        added = [Score(first + at, *factors) for first in firsts for at, *factors in changes]
+        added = [Score(first + at, slopes, design) for first in firsts for at, slopes, design in changes]
         return scores + added, lambda weights: information(weights)[targets][:, targets]
 
     return Term(inner.log, derive)

@@ -49,7 +49,7 @@ def _may_be_shown(asked: Asked, groups: Categories) -> Bools:
     members: list[Ints] = [np.flatnonzero(codes == code) for code in range(len(groups.labels))]
     if len(rows) == len(answered):
         members = group_members(codes, len(groups.labels), people)
-    rest = np.setdiff1d(np.arange(len(rows)), np.concatenate([np.zeros(0, dtype=int), *members]))
+    rest = np.delete(np.arange(len(rows)), np.concatenate([np.zeros(0, dtype=int), *members]))
     withheld = Disclosure(asked.admits[rows] == 1, people).withheld([*members, rest])
     shown = np.zeros(len(asked.admits), dtype=bool)
     for code, own in enumerate(members):
