@@ -4,7 +4,7 @@ import numpy as np
 
 from crimetrics.arrays import Floats, row_blocks
 
-CACHE_CELLS = 125_000
+CACHE_CELLS = 80_000
 """Numbers worked on at once: few enough to stay in the processor's cache."""
 
 

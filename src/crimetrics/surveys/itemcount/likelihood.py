@@ -110,7 +110,7 @@ class Likelihood:
         """The table of counts by arm that the model predicts for these people."""
         table = np.zeros_like(self.patterns.table)
         every_count = np.arange(table.shape[1])[:, None]
-        for rows in self._unanswered.pieces(CACHE_CELLS // len(every_count)):
+        for rows in self._unanswered.pieces(CACHE_CELLS // (len(every_count) * len(self.states))):
             # One arm stands for all the piece's rows, so what depends only on arm and count is found once.
             imagined = replace(rows, count=every_count, arm=rows.arm[:1])
             table[rows.arm[0]] += self._of_answers(imagined).chances(parameters) @ rows.mass

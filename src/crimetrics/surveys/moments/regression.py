@@ -1,6 +1,6 @@
 """Regression extensions of the difference in means (Imai, 2011)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -31,7 +31,7 @@ class MomentFit:
     problem: str | None = None
     """Why there are no estimates."""
     influence: Floats | None = field(default=None, repr=False, compare=False)
-    """Each row's influence on `coefficients`, as a column. A result does not keep it."""
+    """In the two-step fit, each row's influence on `coefficients`, as a column. A result does not keep it."""
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -94,7 +94,8 @@ def two_step_regression(
     for rows in _blocks(influence):
         influence[:, rows] = bread @ influence[:, rows]
     coefficients = np.concatenate([second.coefficients, first.coefficients])
-    return _fit(method, coefficients, influence, second.chance, second.slope, sensitive, control, sampling)
+    found = _fit(method, coefficients, influence, second.chance, second.slope, sensitive, control, sampling)
+    return replace(found, influence=influence[: len(x)].copy())
 
 
 def _terms(design: Design) -> Floats:
@@ -186,7 +187,6 @@ def _fit(
         sampling.wald(mean, sampling.se(on_mean)[0]),
         dict(zip(sensitive.names, found[:size], strict=True)),
         dict(zip(control.names, found[size:], strict=True)),
-        influence=influence[:size],
     )
 
 
