@@ -5,11 +5,12 @@ from typing import ClassVar
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats
-from crimetrics.learners.bins import Bins
-from crimetrics.learners.boosting import Boosted, base_logit
-from crimetrics.learners.growing import grow
+from crimetrics.learners.bins import binned
+from crimetrics.learners.boosting import Boosted
+from crimetrics.learners.outcome import base_logit
+from crimetrics.learners.growing import Growth, grow
 from crimetrics.learners.settings import Grid, Setting, whole
-from crimetrics.scoring.trees import Nodes, Trees, add_up
+from crimetrics.scoring.trees import Trees, add_up
 
 SHRINKAGE = 0.1
 LEAST_WEIGHT = 10
@@ -37,17 +38,14 @@ class AdaBoost(Boosted):
 
     @classmethod
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:
-        bins, start = Bins(columns, event), base_logit(event)
-        direction = np.where(event, -0.5, 0.5)
-        weights, step, trees = np.ones(len(event)), np.full(len(event), start), []
+        bins, start = binned(columns), base_logit(event)
+        growth = Growth(min(LEAST_WEIGHT, len(event) / 4), setting["max_depth"])
+        weights, trees = np.exp(np.where(event, -0.5, 0.5) * start), []
         for _ in range(setting["trees"]):
-            step *= direction
-            weights *= np.exp(step, out=step)
             weights *= len(event) / weights.sum()
-            grown = grow(bins, weights, setting["max_depth"], min(LEAST_WEIGHT, len(event) / 4))
-            odds = (grown.events + SMOOTHING) / (grown.weight - grown.events + SMOOTHING)
-            value = SHRINKAGE * np.log(odds)
-            for leaf, rows in grown.leaf_rows.items():
-                step[rows] = value[leaf]
-            trees.append(Nodes(grown.column, grown.threshold, grown.children, value))
+            grown = grow(bins, weights * event, weights, growth)
+            value = SHRINKAGE * np.log((grown.target + SMOOTHING) / (grown.weight - grown.target + SMOOTHING))
+            # Each leaf has one factor for the rows without the event, and then one for those with it.
+            weights *= np.exp(np.outer(value, [0.5, -0.5])).take(2 * grown.leaf + event)
+            trees.append(grown.nodes(value))
         return add_up(trees, start)

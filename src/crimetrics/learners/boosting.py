@@ -6,9 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats
+from crimetrics.learners.bins import binned
+from crimetrics.learners.growing import Growth, grow
 from crimetrics.learners.learner import Learner, share_fits
+from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.settings import Setting
-from crimetrics.scoring.trees import Trees
+from crimetrics.scoring.trees import Trees, add_up
+
+LONGEST_STEP = 4.0
 
 
 class Boosted(Learner):
@@ -36,5 +41,15 @@ class Boosted(Learner):
         return share_fits(settings, cls.stages, score_stages)
 
 
-def base_logit(event: Bools) -> float:
-    return float(np.log(event.sum() / (~event).sum()))
+def newton_boost(columns: Floats, event: Bools, trees: int, rate: float, growth: Growth, seed: int = 0) -> Trees:
+    """Each tree's leaves take a Newton step on the binomial likelihood, shrunk by `rate`."""
+    bins, start, outcome = binned(columns), base_logit(event), event.astype(float)
+    odds_against, fitted = np.full(len(event), np.exp(-start)), []
+    for own_seed in np.random.default_rng(seed).integers(2**31, size=trees).tolist():
+        risk = 1 / (1 + odds_against)
+        grown = grow(bins, outcome - risk, risk * (1 - risk), growth, own_seed)
+        steps = grown.target / np.maximum(grown.weight + growth.ridge, 1e-12)
+        value = rate * np.minimum(np.maximum(steps, -LONGEST_STEP), LONGEST_STEP)
+        odds_against *= np.exp(-value).take(grown.leaf)
+        fitted.append(grown.nodes(value))
+    return add_up(fitted, start)

@@ -1,22 +1,26 @@
 """A random forest."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
 
-from crimetrics.arrays import Bools, Floats, Ints, row_blocks
+from crimetrics.arrays import Bools, Floats, Ints
+from crimetrics.learners.bins import binned
+from crimetrics.learners.growing import Grown, Growth, grow
 from crimetrics.learners.learner import Learner, share_fits
 from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.scoring.stack import LogitOfRisk, finite_logit
-from crimetrics.scoring.trees import ROWS_AT_ONCE, Nodes, add_up, link
+from crimetrics.scoring.trees import Trees, add_up
+
+SHARE_OF_ROWS = 0.5
+"""Halves, drawn without replacement, vary as much as bootstrap samples do (Friedman and Hall, 2007)."""
 
 
 class Forest(Learner):
-    """A forest of `trees` scikit-learn trees with at least `leaf` rows a leaf. The risk is their mean rate.
+    """A forest of `trees` trees with at least `leaf` rows a leaf. The risk is their mean rate.
 
     A node of fewer than `split` rows is not split, so larger values cut back the same trees.
     """
@@ -45,9 +49,8 @@ class Forest(Learner):
         cls, columns: Floats, event: Bools, settings: list[Setting], seed: int
     ) -> list[LogitOfRisk]:
         def fit(group: list[Setting]) -> list[LogitOfRisk]:
-            trees = list(_grow(columns, event, group, seed))
-            cuts = ([nodes.pruned(kept[at]) for nodes, kept in trees] for at in range(len(group)))
-            return [LogitOfRisk(add_up(cut)) for cut in cuts]
+            trees, kept = _forest(columns, event, group, seed)
+            return [LogitOfRisk(trees.pruned(own)) for own in kept]
 
         return share_fits(settings, "split", fit)
 
@@ -55,59 +58,51 @@ class Forest(Learner):
     def fit_and_score(
         cls, columns: Floats, event: Bools, held_out: Floats, settings: list[Setting], seed: int
     ) -> list[Floats]:
-        blocks = [(rows, held_out[rows].T.copy()) for rows in row_blocks(held_out, ROWS_AT_ONCE)]
-
         def score(group: list[Setting]) -> Floats:
-            risks = np.zeros((len(group), len(held_out)))
-            for nodes, kept in _grow(columns, event, group, seed):
-                rates = nodes.value[replacing_leaves(kept)]
-                numbered = replace(nodes, value=np.arange(len(nodes.value), dtype=float))
-                for rows, block in blocks:
-                    risks[:, rows] += rates.take(numbered.values(block).astype(int), axis=1)
-            return finite_logit(risks)
+            trees, kept = _forest(columns, event, group, seed)
+            return finite_logit(trees.sums(held_out, trees.value[replacing_leaves(trees, kept)]))
 
         return share_fits(settings, "split", score)
 
 
-def _grow(columns: Floats, event: Bools, group: list[Setting], seed: int) -> Iterator[tuple[Nodes, Bools]]:
-    """Each tree, and the nodes that each setting keeps. For 0 and 1, the squared error is half of Gini's."""
-    base_rate = event.mean()
-    for tree, nodes, kept in grow_forest(columns, event.astype(float), group, seed):
-        weight = tree.weighted_n_node_samples
-        # One more row at the base rate keeps every risk away from 0 and 1.
-        rates = (tree.value[:, 0, 0] * weight + base_rate) / (weight + 1)
-        yield replace(nodes, value=rates / group[0]["trees"]), kept
+def _forest(columns: Floats, event: Bools, group: list[Setting], seed: int) -> tuple[Trees, Bools]:
+    """The trees, and the nodes that each setting keeps."""
+    trees, sizes, targets = grow_forest(columns, event.astype(float), group[0], seed)
+    # One more row at the base rate keeps every risk away from 0 and 1.
+    rates = (targets + event.mean()) / (sizes + 1)
+    return replace(trees, value=rates / len(trees.roots)), kept_nodes(trees, sizes, group)
 
 
-def grow_forest(
-    columns: Floats, target: Floats, group: list[Setting], seed: int
-) -> Iterator[tuple[Any, Nodes, Bools]]:
-    """scikit-learn's trees, their nodes with their numbers as values, and those that each setting keeps.
-
-    These are RandomForestClassifier's draws, without the checks that cost it more than a small tree does.
-    """
-    splits = np.array([[setting["split"]] for setting in group])
-    single, rows, rng = np.asfortranarray(columns, np.float32), len(target), np.random.RandomState(seed)
-    model = DecisionTreeRegressor(min_samples_leaf=group[0]["leaf"], max_features="sqrt", random_state=rng)
-    for own_seed in rng.randint(np.iinfo(np.int32).max, size=(group[0]["trees"],)):
-        rng.seed(own_seed)
-        draws = np.bincount(rng.randint(0, rows, rows, dtype=np.int32), minlength=rows)
-        rng.seed(own_seed)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            tree = model.fit(single, target, draws, check_input=False).tree_
-        is_leaf = tree.children_left < 0
-        children = link(tree.children_left, tree.children_right, is_leaf)
-        parent_rows = np.full(tree.node_count, np.inf)
-        parent_rows[children[~is_leaf]] = tree.n_node_samples[~is_leaf, None]
-        numbers = np.arange(tree.node_count, dtype=float)
-        yield (
-            tree,
-            Nodes(tree.feature.clip(0), tree.threshold.copy(), children, numbers),
-            parent_rows >= splits,
-        )
+def grow_forest(columns: Floats, target: Floats, setting: Setting, seed: int) -> tuple[Trees, Floats, Floats]:
+    """The trees, with their nodes' numbers as values; each node's count of rows; and its sum of the target."""
+    nodes, sizes, targets = [], [], []
+    for grown in _each_tree(columns, target, setting, seed):
+        nodes.append(grown.nodes(np.zeros(len(grown.weight))))
+        sizes.append(grown.weight.copy())
+        targets.append(grown.target.copy())
+    trees = add_up(nodes)
+    numbers = np.arange(len(trees.value), dtype=float)
+    return replace(trees, value=numbers), np.concatenate(sizes), np.concatenate(targets)
 
 
-def replacing_leaves(kept: Bools) -> Ints:
-    """For each setting and node, the node that stands for it once the tree is cut back."""
-    # Nodes are numbered depth first, so one that is cut off follows the leaf that replaces it.
-    return np.maximum.accumulate(kept * np.arange(kept.shape[1]), axis=1)
+def _each_tree(columns: Floats, target: Floats, setting: Setting, seed: int) -> Iterator[Grown]:
+    bins, ones, rng = binned(columns), np.ones(len(target)), np.random.default_rng(seed)
+    growth = Growth(setting["leaf"], offered=math.isqrt(columns.shape[1]))
+    for _ in range(setting["trees"]):
+        rows = np.flatnonzero(rng.random(len(target), np.float32) < SHARE_OF_ROWS)
+        yield grow(bins, target, ones, growth, int(rng.integers(2**31)), rows)
+
+
+def kept_nodes(trees: Trees, sizes: Floats, group: list[Setting]) -> Bools:
+    """For each setting, the nodes whose parent is large enough to be split."""
+    parent_sizes = sizes[trees.parents]
+    parent_sizes[trees.roots] = np.inf
+    return parent_sizes >= np.array([[setting["split"]] for setting in group])
+
+
+def replacing_leaves(trees: Trees, kept: Bools) -> Ints:
+    """For each setting and node, the node that stands for it once the trees are cut back."""
+    standing = np.where(kept, np.arange(kept.shape[1]), trees.parents)
+    while not np.array_equal(standing, higher := np.take_along_axis(standing, standing, axis=1)):
+        standing = higher
+    return standing

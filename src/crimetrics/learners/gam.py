@@ -7,7 +7,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, row_blocks
 from crimetrics.learners.bins import quantile_points
-from crimetrics.learners.boosting import base_logit
+from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.learner import Learner
 from crimetrics.learners.moments import Moments
 from crimetrics.learners.settings import Grid, Setting, whole

@@ -1,23 +1,22 @@
 """Gradient boosting."""
 
-from typing import Any, ClassVar
-
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.ensemble import HistGradientBoostingClassifier
-from threadpoolctl import threadpool_limits
+import math
+from typing import ClassVar
 
 from crimetrics.arrays import Bools, Floats
-from crimetrics.learners.boosting import Boosted
+from crimetrics.learners.boosting import Boosted, newton_boost
+from crimetrics.learners.growing import Growth
 from crimetrics.learners.settings import Grid, Setting, number, whole
-from crimetrics.scoring.trees import Nodes, Trees, add_up, link
+from crimetrics.scoring.trees import Trees
 
 SHARE_OF_COLUMNS = 0.3
 LEAST_LEAF = 50
+"""In rows at the base rate."""
+RIDGE = 1.0
 
 
 class GBM(Boosted):
-    """scikit-learn's histogram boosting: `trees` trees of up to `leaves` leaves, shrunk by `rate`."""
+    """Friedman's (2001) boosting, by Newton steps: `trees` trees of up to `leaves` leaves, shrunk by `rate`."""
 
     allowed: ClassVar = {"trees": whole(1, 10_000), "leaves": whole(2, 256), "rate": number(0.0001, 1)}
 
@@ -39,28 +38,7 @@ class GBM(Boosted):
 
     @classmethod
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:
-        # Threads would change the order of the sums, and with it the last digits.
-        with threadpool_limits(1, "openmp"):
-            model = booster(setting, len(event), seed).fit(columns, event)
-        # scikit-learn has no public way to read these trees; a test holds them to its predictions.
-        return add_up(
-            [_nodes(tree.nodes) for (tree,) in model._predictors], model._baseline_prediction.item()
-        )
-
-
-def booster(setting: Setting, rows: int, seed: int) -> HistGradientBoostingClassifier:
-    return HistGradientBoostingClassifier(
-        max_iter=setting["trees"],
-        max_leaf_nodes=setting["leaves"],
-        learning_rate=setting["rate"],
-        max_features=SHARE_OF_COLUMNS,
-        min_samples_leaf=int(np.clip(rows // 20, 1, LEAST_LEAF)),
-        l2_regularization=1.0,
-        early_stopping=False,
-        random_state=seed,
-    )
-
-
-def _nodes(nodes: NDArray[Any]) -> Nodes:
-    children = link(nodes["left"], nodes["right"], nodes["is_leaf"] == 1)
-    return Nodes(nodes["feature_idx"], nodes["num_threshold"], children, nodes["value"])
+        least = min(max(len(event) // 20, 1), LEAST_LEAF) * float(event.var())
+        offered = math.ceil(SHARE_OF_COLUMNS * columns.shape[1])
+        growth = Growth(least, leaves=setting["leaves"], offered=offered, ridge=RIDGE)
+        return newton_boost(columns, event, setting["trees"], setting["rate"], growth, seed)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import block_diag, csc_array
 
 from crimetrics.arrays import Floats, row_blocks
-from crimetrics.learners.bins import quantile_points, sparse_rows
+from crimetrics.learners.bins import quantile_points
 
 MOST_KNOTS = 100
 ROWS_AT_ONCE = 4096
@@ -36,7 +36,8 @@ class Knots:
         for rows in row_blocks(columns, ROWS_AT_ONCE):
             block = columns[rows]
             bins = np.column_stack([np.searchsorted(*pair) for pair in zip(points, block.T, strict=True)]) - 1
-            ones = sparse_rows(np.where(bins >= 0, bins + firsts, -1), len(self.value)).T
+            ends = np.append(0, np.count_nonzero(bins >= 0, axis=1).cumsum())
+            ones = csc_array((np.ones(ends[-1]), (bins + firsts)[bins >= 0], ends), (len(self.value), len(block)))
             positions = ((block - least) / span)[bins >= 0]
             self._blocks.append((rows, ones, csc_array((positions, ones.indices, ones.indptr), ones.shape)))
 

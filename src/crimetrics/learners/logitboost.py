@@ -2,19 +2,14 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from crimetrics.arrays import Bools, Floats
-from crimetrics.learners.bins import Bins
-from crimetrics.learners.boosting import Boosted, base_logit
+from crimetrics.learners.boosting import Boosted, newton_boost
+from crimetrics.learners.growing import Growth
 from crimetrics.learners.settings import Grid, Setting, whole
-from crimetrics.scoring.trees import Nodes, Trees, add_up
-from crimetrics.stats.logistic import expit
+from crimetrics.scoring.trees import Trees
 
 SHRINKAGE = 0.3
 LEAST_INFORMATION = 1.0
-LONGEST_STEP = 4.0
-STUMP = np.array([[1, 2], [1, 1], [2, 2]])
 
 
 class LogitBoost(Boosted):
@@ -32,18 +27,4 @@ class LogitBoost(Boosted):
 
     @classmethod
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:
-        bins, start = Bins(columns, event), base_logit(event)
-        logit, stumps = np.full(len(event), start), []
-        for _ in range(setting["stumps"]):
-            risk = expit(logit)
-            pair = event - risk, risk * (1 - risk)
-            sums = np.array([bins.sums(values)[1] for values in pair])
-            split = bins.best_split(sums, np.array([values.sum() for values in pair]), LEAST_INFORMATION)
-            if split is None:
-                break
-            steps = SHRINKAGE * np.divide(*np.transpose(split.totals)).clip(-LONGEST_STEP, LONGEST_STEP)
-            logit += steps.take((bins.codes[split.column] > split.bin).view(np.uint8))
-            stumps.append(
-                Nodes(np.full(3, split.column), np.full(3, split.threshold), STUMP, np.append(0, steps))
-            )
-        return add_up(stumps, start)
+        return newton_boost(columns, event, setting["stumps"], SHRINKAGE, Growth(LEAST_INFORMATION, 1))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from crimetrics.arrays import Bools, Floats, row_blocks
-from crimetrics.learners.boosting import base_logit
+from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.learner import Learner
 from crimetrics.learners.moments import Moments
 from crimetrics.learners.settings import Grid, Setting, number, whole

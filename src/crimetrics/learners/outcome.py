@@ -49,3 +49,7 @@ class Observed:
 
     def brier(self, risks: Floats) -> float:
         return float(self.losses(risks).mean())
+
+
+def base_logit(event: Bools) -> float:
+    return float(np.log(event.sum() / (~event).sum()))

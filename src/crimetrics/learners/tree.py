@@ -5,11 +5,11 @@ from typing import ClassVar
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats
-from crimetrics.learners.bins import Bins
-from crimetrics.learners.growing import Grown, grow
+from crimetrics.learners.bins import binned
+from crimetrics.learners.growing import Grown, Growth, grow
 from crimetrics.learners.learner import Learner, largest
 from crimetrics.learners.settings import Grid, Setting, whole
-from crimetrics.scoring.trees import Nodes, Trees, add_up
+from crimetrics.scoring.trees import Trees, add_up
 
 LEAST_LEAF = 7
 PRIOR_ROWS = 20
@@ -29,18 +29,19 @@ class Tree(Learner):
 
     @classmethod
     def fit_rules(cls, columns: Floats, event: Bools, settings: list[Setting], seed: int) -> list[Trees]:
-        grown = grow(Bins(columns, event), np.ones(len(event)), largest(settings, "max_depth"), LEAST_LEAF)
+        growth = Growth(LEAST_LEAF, largest(settings, "max_depth"))
+        grown = grow(binned(columns), event.astype(float), np.ones(len(event)), growth)
         depths, rates = _depths_and_rates(grown)
-        deepest = Nodes(grown.column, grown.threshold, grown.children, np.log(rates / (1 - rates)))
-        return [add_up([deepest.pruned(depths <= setting["max_depth"])]) for setting in settings]
+        deepest = add_up([grown.nodes(np.log(rates / (1 - rates)))])
+        return [deepest.pruned(depths <= setting["max_depth"]) for setting in settings]
 
 
 def _depths_and_rates(grown: Grown) -> tuple[Floats, Floats]:
-    depths, rates = np.zeros(len(grown.weight)), grown.events / grown.weight
+    depths, rates = np.zeros(len(grown.weight)), grown.target / grown.weight
     for parent, pair in enumerate(grown.children.tolist()):
         for child in set(pair) - {parent}:
             depths[child] = depths[parent] + 1
-            rates[child] = (grown.events[child] + PRIOR_ROWS * rates[parent]) / (
+            rates[child] = (grown.target[child] + PRIOR_ROWS * rates[parent]) / (
                 grown.weight[child] + PRIOR_ROWS
             )
     return depths, rates

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from crimetrics.arrays import Bools, Floats, Ints, row_blocks
+from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.scoring.rule import Rule
 
-ROWS_AT_ONCE = 16384
-STEPS_BETWEEN_CHECKS = 4
+DEEPEST_TREE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,39 +29,84 @@ class Trees(Rule):
     value: Floats
 
     def score(self, columns: Floats) -> Floats:
-        return self.staged(columns, [len(self._trees)])[0]
+        return self.staged(columns, [len(self.roots)])[0]
 
     def staged(self, columns: Floats, counts: list[int]) -> Floats:
         """The scores by the first trees alone, for each count of them."""
-        scores = np.empty((len(counts), len(columns)))
-        for rows, block in _blocks(columns):
-            total, done = np.full(block.shape[1], self.intercept), 0
-            for stage in np.argsort(counts):
-                for tree in self._trees[done : counts[stage]]:
-                    total += tree.values(block)
-                scores[stage, rows], done = total, counts[stage]
+        scores, lines = np.empty((len(counts), len(columns))), _lines(columns)
+        total, done = np.full((1, len(columns)), float(self.intercept)), 0
+        for stage in np.argsort(counts):
+            self._add(lines, self.roots[done : counts[stage]], self.value[None], total)
+            scores[stage], done = total[0], counts[stage]
         return scores
 
-    def each_tree(self, columns: Floats) -> Iterator[tuple[slice, Floats]]:
-        """Block by block, some rows and one tree's values for them."""
-        for rows, block in _blocks(columns):
-            for tree in self._trees:
-                yield rows, tree.values(block)
+    def sums(self, columns: Floats, values: Floats) -> Floats:
+        """For each line of values, which has one for every node: each row's sum over its leaves."""
+        totals = np.zeros((len(values), len(columns)))
+        self._add(_lines(columns), self.roots, values, totals)
+        return totals
+
+    def each_tree(self, columns: Floats) -> Iterator[Floats]:
+        """Each row's leaf value, tree by tree."""
+        lines = _lines(columns)
+        for root in self.roots[:, None]:
+            self._add(lines, root, self.value[None], values := np.zeros((1, len(columns))))
+            yield values[0]
 
     def parts(self, columns: Floats) -> Floats | None:
-        if any(len(set(tree.column[tree.splits])) > 1 for tree in self._trees):
+        asked = self.column[self.roots]
+        if (self.column != np.repeat(asked, np.diff(self.starts)))[self.is_split].any():
             return None
-        parts = np.zeros(columns.shape[::-1])
-        for rows, block in _blocks(columns):
-            for tree in self._trees:
-                if len(tree.splits):
-                    parts[tree.column[0], rows] += tree.values(block)
+        parts, lines = np.zeros(columns.shape[::-1]), _lines(columns)
+        for column in np.unique(asked):
+            roots = self.roots[(asked == column) & self.is_split[self.roots]]
+            self._add(lines, roots, self.value[None], parts[column, None])
         return parts.T
 
+    def pruned(self, kept: Bools) -> "Trees":
+        """The trees of the kept nodes, which must include the roots, and each one's parent and sibling."""
+        number = kept.cumsum() - 1
+        starts = np.append(number[self.roots], number[-1] + 1)
+        children = np.where(kept[self.links], number[self.links], number[:, None])[kept]
+        children -= np.repeat(starts[:-1], np.diff(starts))[:, None]
+        return Trees(self.intercept, starts, self.column[kept], self.threshold[kept], children, self.value[kept])
+
+    @property
+    def roots(self) -> Ints:
+        return self.starts[:-1]
+
     @cached_property
-    def _trees(self) -> list["Nodes"]:
-        spans = map(slice, self.starts[:-1], self.starts[1:])
-        return [Nodes(self.column[s], self.threshold[s], self.children[s], self.value[s]) for s in spans]
+    def is_split(self) -> Bools:
+        return self.children[:, 0] != self.children[:, 1]
+
+    @cached_property
+    def links(self) -> Ints:
+        """The children, numbered through all the trees."""
+        return self.children + np.repeat(self.roots, np.diff(self.starts))[:, None]
+
+    @cached_property
+    def parents(self) -> Ints:
+        """Numbered through all the trees. A root is its own."""
+        parents = np.arange(len(self.value))
+        parents[self.links[self.is_split]] = np.flatnonzero(self.is_split)[:, None]
+        return parents
+
+    @cached_property
+    def _width(self) -> int:
+        return int(self.column.max()) + 1
+
+    @cached_property
+    def _unsigned(self) -> tuple[Ints, Floats, Ints]:
+        threshold = np.ascontiguousarray(self.threshold, float)
+        return self.column.astype(np.uint32), threshold, self.links.astype(np.uint32).ravel()
+
+    def _add(self, lines: Floats, roots: Ints, values: Floats, totals: Floats) -> None:
+        from crimetrics.scoring.walking import add_leaves
+
+        # The compiled loop checks no index.
+        if self._width > len(lines) or values.shape[1] != len(self.value):
+            raise ValueError("The columns or the values do not fit these trees.")
+        add_leaves(lines, roots.astype(np.uint32), *self._unsigned, np.ascontiguousarray(values, float), totals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,60 +118,8 @@ class Nodes:
     children: Ints
     value: Floats
 
-    @cached_property
-    def splits(self) -> Ints:
-        return np.flatnonzero(self.children[:, 0] != self.children[:, 1])
-
-    def pruned(self, kept: Bools) -> "Nodes":
-        """The tree of the kept nodes, which must include the parent and the sibling of each."""
-        number = kept.cumsum() - 1
-        children = np.where(kept[self.children], number[self.children], number[:, None])
-        return Nodes(self.column[kept], self.threshold[kept], children[kept], self.value[kept])
-
-    def values(self, block: Floats) -> Floats:
-        """Each row's leaf value. The block is transposed: one line for each column."""
-        if len(self.value) <= min(256, 20 + block.shape[1] // 64):
-            return self.value.take(self._choose(block))
-        return self.value.take(self._walk(block))
-
-    def _choose(self, block: Floats) -> Ints:
-        """Ask every row every question, from the leaves up. In bytes, that beats walking a small tree."""
-        leaf: dict[int, Any] = {}
-        for split in self.splits[::-1].tolist():
-            first, second = (leaf.pop(child, child) for child in self.children[split].tolist())
-            chosen = (block[self.column[split]] > self.threshold[split]).view(np.uint8)
-            chosen *= second - first  # Bytes wrap around, here and back again in the sum.
-            chosen += first
-            leaf[split] = chosen
-        return leaf[0] if leaf else np.zeros(block.shape[1], dtype=np.uint8)
-
-    def _walk(self, block: Floats) -> Ints:
-        cells, offsets = block.ravel(), self.column * np.intp(block.shape[1])
-        is_split = self.children[:, 0] != self.children[:, 1]
-        rows = np.arange(block.shape[1])
-        leaves = np.empty_like(rows)
-        node = self.children[0].take(block[self.column[0]] > self.threshold[0])
-        while len(rows):
-            for _ in range(STEPS_BETWEEN_CHECKS):
-                place = offsets.take(node)
-                place += rows
-                above = cells.take(place) > self.threshold.take(node)
-                node += node
-                node += above
-                node = self.children.take(node)
-            leaves[rows] = node
-            going = is_split.take(node).nonzero()[0]
-            rows, node = rows.take(going), node.take(going)
-        return leaves
-
-
-def link(first: Ints, second: Ints, is_leaf: Bools) -> Ints:
-    """The `children` of nodes, whatever the two lists say of the leaves."""
-    return np.where(is_leaf[:, None], np.arange(len(first))[:, None], np.column_stack([first, second]))
-
 
 def add_up(trees: list[Nodes], intercept: float = 0.0) -> Trees:
-    trees = trees or [Nodes(np.zeros(1, dtype=int), np.zeros(1), np.zeros((1, 2), dtype=int), np.zeros(1))]
     return Trees(
         float(intercept),
         np.cumsum([0, *(len(tree.value) for tree in trees)]),
@@ -139,6 +130,6 @@ def add_up(trees: list[Nodes], intercept: float = 0.0) -> Trees:
     )
 
 
-def _blocks(columns: Floats) -> Iterator[tuple[slice, Floats]]:
-    for rows in row_blocks(columns, ROWS_AT_ONCE):
-        yield rows, np.ascontiguousarray(columns[rows].T)
+def _lines(columns: Floats) -> Floats:
+    """A line for each column. With none, every tree is a single leaf, which still looks at column 0."""
+    return np.ascontiguousarray(columns.T, float) if columns.shape[1] else np.zeros((1, len(columns)))

@@ -1,22 +1,20 @@
 """A random survival forest."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
-from scipy.sparse import csc_array
 
-from crimetrics.arrays import Bools, Floats
+from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.cohort.cohort import Cohort
-from crimetrics.learners.forest import Forest, grow_forest, replacing_leaves
+from crimetrics.learners.forest import Forest, grow_forest, kept_nodes, replacing_leaves
 from crimetrics.learners.learner import share_fits
 from crimetrics.learners.settings import Grid, Setting
 from crimetrics.learners.survival.cause import Cause
 from crimetrics.learners.survival.learner import SurvivalLearner
 from crimetrics.learners.survival.periods import PersonPeriods, causes_in_periods
 from crimetrics.scoring.hazards import LifeTables, risks_from_periods
-from crimetrics.scoring.trees import Nodes, add_up
+from crimetrics.scoring.trees import Trees
 
 
 class SurvivalForest(SurvivalLearner):
@@ -38,11 +36,8 @@ class SurvivalForest(SurvivalLearner):
         cls, columns: Floats, cause: Cause, settings: list[Setting], seed: int
     ) -> list[LifeTables]:
         def fit(group: list[Setting]) -> list[LifeTables]:
-            trees = list(_grow(columns, cause, group, seed))
-            return [
-                _joined([(nodes, kept[at], tables[at]) for nodes, kept, tables in trees])
-                for at in range(len(group))
-            ]
+            trees, kept, tables = _grow(columns, cause, group, seed)
+            return [_life_tables(trees.pruned(own), table[:, own]) for own, table in zip(kept, tables, strict=True)]
 
         return share_fits(settings, "split", fit)
 
@@ -50,40 +45,38 @@ class SurvivalForest(SurvivalLearner):
     def fit_and_predict(
         cls, columns: Floats, cause: Cause, held_out: Floats, settings: list[Setting], seed: int
     ) -> list[Floats]:
-        block, count = np.ascontiguousarray(held_out.T), len(cause.ends)
-
         def predict(group: list[Setting]) -> list[Floats]:
-            sums = np.zeros((len(group), len(held_out), 2 * count))
-            for nodes, _, tables in _grow(columns, cause, group, seed):
-                sums += tables.take(nodes.values(block).astype(int), axis=1)
-            return [risks_from_periods((each[:, :count] / each[:, count:]).T) for each in sums]
+            trees, _, tables = _grow(columns, cause, group, seed)
+            sums = trees.sums(held_out, np.concatenate(tables)).reshape(len(group), 2, -1, len(held_out))
+            return [risks_from_periods(events / at_risk) for events, at_risk in sums]
 
         return share_fits(settings, "split", predict)
 
 
-def _grow(
-    columns: Floats, cause: Cause, group: list[Setting], seed: int
-) -> Iterator[tuple[Nodes, Bools, Floats]]:
-    """Each tree, the nodes that each setting keeps, and for each setting and node the table of its leaf."""
+def _grow(columns: Floats, cause: Cause, group: list[Setting], seed: int) -> tuple[Trees, Bools, list[Floats]]:
+    """The trees, the nodes that each setting keeps, and its tables: a column for each node, with its leaf's."""
     periods = PersonPeriods.of(cause)
-    counts = np.vstack([periods.events, periods.at_risk, np.ones(len(columns))]).T.copy()
+    counts = np.vstack([periods.events, periods.at_risk, np.ones(len(columns))])
     # One more row, the average one, keeps every hazard away from 0 and 1.
     at_risk = (periods.at_risk.sum(axis=1) + 1) / len(columns)
     average = np.concatenate([periods.hazards * at_risk, at_risk, [1]])
-    single, ones, starts = (
-        np.ascontiguousarray(columns, np.float32),
-        np.ones(len(columns)),
-        np.arange(len(columns) + 1),
+    trees, sizes, _ = grow_forest(columns, _log_rank_scores(periods), group[0], seed)
+    # Rows that a tree was not grown on count too, which makes a leaf less extreme.
+    in_leaves = np.hstack(
+        [
+            _sums(leaves.astype(int) - root, counts, size)
+            for leaves, root, size in zip(trees.each_tree(columns), trees.roots, np.diff(trees.starts), strict=True)
+        ]
     )
-    for tree, nodes, kept in grow_forest(columns, _log_rank_scores(periods), group, seed):
-        # Rows that the tree was not grown on count too, which makes a leaf less extreme.
-        in_leaves = csc_array((ones, tree.apply(single), starts), shape=(tree.node_count, len(ones))) @ counts
-        tables = []
-        for leaves in replacing_leaves(kept):
-            is_first = leaves == np.arange(len(leaves))
-            sums = np.add.reduceat(in_leaves, np.flatnonzero(is_first)) + average
-            tables.append((sums[:, :-1] / sums[:, -1:])[is_first.cumsum() - 1])
-        yield nodes, kept, np.array(tables)
+    kept, tables = kept_nodes(trees, sizes, group), []
+    for leaves in replacing_leaves(trees, kept):
+        sums = _sums(leaves, in_leaves, len(leaves)) + average[:, None]
+        tables.append((sums[:-1] / sums[-1]).take(leaves, axis=1))
+    return trees, kept, tables
+
+
+def _sums(nodes: Ints, lines: Floats, size: int) -> Floats:
+    return np.array([np.bincount(nodes, line, size) for line in lines])
 
 
 def _log_rank_scores(periods: PersonPeriods) -> Floats:
@@ -91,12 +84,7 @@ def _log_rank_scores(periods: PersonPeriods) -> Floats:
     return (periods.events - periods.hazards[:, None] * periods.at_risk).cumsum(axis=0).mean(axis=0)
 
 
-def _joined(trees: list[tuple[Nodes, Bools, Floats]]) -> LifeTables:
-    numbered, tables, count = [], [], 0
-    for nodes, kept, table in trees:
-        cut = nodes.pruned(kept)
-        is_leaf = cut.children[:, 0] == cut.children[:, 1]
-        numbered.append(replace(cut, value=is_leaf * (count + is_leaf.cumsum() - 1.0)))
-        tables.append(table[kept][is_leaf])
-        count += len(tables[-1])
-    return LifeTables(add_up(numbered), *np.hsplit(np.vstack(tables), 2))
+def _life_tables(trees: Trees, table: Floats) -> LifeTables:
+    is_leaf = ~trees.is_split
+    numbered = replace(trees, value=is_leaf * (is_leaf.cumsum() - 1.0))
+    return LifeTables(numbered, *np.hsplit(table[:, is_leaf].T, 2))

@@ -1,0 +1,32 @@
+"""Loops that NumPy cannot make fast, compiled by Numba. Import a module that has one only when it is needed."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from numba import njit, types
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+WHOLE, REAL = types.int64, types.float64
+
+
+def read(dtype: str, dimensions: int = 1) -> Any:
+    """The type of a contiguous array that a loop only reads."""
+    return types.Array(getattr(types, dtype), dimensions, "C", readonly=True)
+
+
+def written(dtype: str, dimensions: int = 1) -> Any:
+    return types.Array(getattr(types, dtype), dimensions, "C")
+
+
+def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
+    """Compile for these types alone, and keep the machine code for later runs. Indices are not checked."""
+
+    def decorate(loop: Loop) -> Loop:
+        try:
+            return njit(arguments, cache=True, nogil=True, error_model="numpy")(loop)
+        except RuntimeError:
+            # Numba refuses to go on where it finds no folder to write to.
+            return njit(arguments, nogil=True, error_model="numpy")(loop)
+
+    return decorate
