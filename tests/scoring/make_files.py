@@ -30,6 +30,7 @@ GRIDS = {
     "adaboost": {"adaboost": {"trees": [10], "max_depth": [2]}},
     "logitboost": {"logitboost": {"stumps": [20]}},
     "nnet": {"nnet": {"hidden": [3], "decay": [1]}},
+    "nnet-rectified": {"nnet": {"units": ["rectified"], "hidden": [2], "decay": [3]}},
     "svm": {"svm": {"kernel": ["linear"], "C": [0.1]}},
     "svm-rbf": {"svm": {"kernel": ["rbf"], "C": [0.3]}},
     "knn": {"knn": {"k": [25]}},

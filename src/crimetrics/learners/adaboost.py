@@ -7,8 +7,8 @@ import numpy as np
 from crimetrics.arrays import Bools, Floats
 from crimetrics.learners.bins import binned
 from crimetrics.learners.boosting import Boosted
-from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.growing import Growth, grow
+from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.scoring.trees import Trees, add_up
 
@@ -34,18 +34,22 @@ class AdaBoost(Boosted):
     def default_grid(cls, rows: int, columns: int) -> Grid:
         if rows < 2000:
             return {"trees": [10, 25, 50, 100], "max_depth": [1, 2]}
-        return {"trees": [25, 50, 100, 150, 200], "max_depth": [1, 2, 3] if rows < 200_000 else [3]}
+        depths = [1, 2, 3] if rows < 10_000 else [2, 3] if rows < 50_000 else [3]
+        return {"trees": [25, 50, 100, 150, 200], "max_depth": depths}
 
     @classmethod
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:
         bins, start = binned(columns), base_logit(event)
         growth = Growth(min(LEAST_WEIGHT, len(event) / 4), setting["max_depth"])
-        weights, trees = np.exp(np.where(event, -0.5, 0.5) * start), []
+        outcome, no_event = event[bins.order].astype(float), ~event[bins.order]
+        weights, scratch, trees = np.exp((0.5 - outcome) * start), np.empty(len(event)), []
         for _ in range(setting["trees"]):
             weights *= len(event) / weights.sum()
-            grown = grow(bins, weights * event, weights, growth)
+            grown = grow(bins, np.multiply(weights, outcome, out=scratch), weights, growth)
             value = SHRINKAGE * np.log((grown.target + SMOOTHING) / (grown.weight - grown.target + SMOOTHING))
-            # Each leaf has one factor for the rows without the event, and then one for those with it.
-            weights *= np.exp(np.outer(value, [0.5, -0.5])).take(2 * grown.leaf + event)
             trees.append(grown.nodes(value))
+            # Each leaf has one factor for the rows with the event, and then one for those without it.
+            place = np.add(grown.leaf, grown.leaf, out=grown.leaf)
+            place += no_event
+            weights *= np.exp(value[:, None] * [-0.5, 0.5]).take(place, out=scratch, mode="clip")
         return add_up(trees, start)

@@ -1,22 +1,26 @@
-"""The scikit-learn estimator around a fitted rule."""
+"""The scikit-learn estimator around a fitted rule.
 
+It follows scikit-learn's protocol without inheriting from it. That library takes longer to import than a small
+comparison takes to run, so it is loaded only by the methods that its users call.
+"""
+
+import inspect
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from crimetrics.arrays import Bools, Floats
 from crimetrics.scoring.calibrated import Calibrated, calibrate
 from crimetrics.scoring.rule import Rule
 from crimetrics.stats.logistic import expit
 
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
 
-class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):
+
+class RuleClassifier(ABC):
     """A two-class estimator that predicts through `rule_`, the plain arrays that a model file holds."""
 
     gives_logit: ClassVar[bool] = True
@@ -26,6 +30,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):
     def fit_rule(self, columns: Floats, event: Bools) -> Rule: ...
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        from sklearn.utils.multiclass import check_classification_targets, type_of_target
+        from sklearn.utils.validation import validate_data
+
         columns, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         if (target := type_of_target(labels)) != "binary":
@@ -47,6 +54,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The logit of the risk."""
+        from sklearn.utils.validation import check_is_fitted, validate_data
+
         check_is_fitted(self)
         return self.rule_.score(validate_data(self, X, dtype=np.float64, reset=False))
 
@@ -58,7 +67,26 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        from sklearn.metrics import accuracy_score
+
+        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        if unknown := params.keys() - self.get_params():
+            raise ValueError(f"{self} has no parameter {min(unknown)!r}.")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self.get_params().items())})"
+
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags(
+            "classifier", TargetTags(required=True), classifier_tags=ClassifierTags(multi_class=False)
+        )

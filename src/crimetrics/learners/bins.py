@@ -42,6 +42,8 @@ class Bins:
     one split: the one that sets it, and the bins beyond it, apart from the commonest.
     """
 
+    order: Ints
+    """The rows, as they are arranged here. Those with equally many entries are together, which is faster."""
     codes: Ints
     """A line for each column: each row's bin."""
     row_splits: Ints
@@ -60,6 +62,7 @@ class Bins:
 @shared
 def binned(columns: Floats) -> Bins:
     codes = np.empty(columns.shape[::-1], dtype=np.uint8)
+    entries = np.zeros(len(columns), dtype=np.uint16)
     places, runs, last_bins, thresholds = [], [0], [], []
     for column, values in enumerate(columns.T):
         points = quantile_points(values, MOST_BINS)
@@ -67,6 +70,7 @@ def binned(columns: Floats) -> Bins:
         cuts = points[:-1] + 0.500001 * np.diff(points)
         codes[column] = values > cuts if len(cuts) == 1 else np.searchsorted(cuts, values)
         common = int(np.bincount(codes[column]).argmax())
+        entries += codes[column] != common
         apart = np.append(np.arange(common), np.arange(len(cuts), common, -1))
         places.append(np.full(len(points), -1, dtype=np.int32))
         places[-1][apart] = runs[-1] + np.arange(len(cuts))
@@ -74,8 +78,11 @@ def binned(columns: Floats) -> Bins:
         thresholds.append(cuts[last_bins[-1]])
         runs += [runs[-1] + common, runs[-1] + len(cuts)]
     run = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
+    order = entries.argsort(kind="stable")
+    codes = codes.take(order, axis=1)
     # A leaf's split is −1, and so the last: one more, of column 0.
     return Bins(
+        order,
         codes,
         *sparse_rows(codes, places),
         np.array(runs, dtype=np.uint64),

@@ -41,15 +41,20 @@ class Boosted(Learner):
         return share_fits(settings, cls.stages, score_stages)
 
 
-def newton_boost(columns: Floats, event: Bools, trees: int, rate: float, growth: Growth, seed: int = 0) -> Trees:
+def newton_boost(
+    columns: Floats, event: Bools, trees: int, rate: float, growth: Growth, seed: int = 0
+) -> Trees:
     """Each tree's leaves take a Newton step on the binomial likelihood, shrunk by `rate`."""
-    bins, start, outcome = binned(columns), base_logit(event), event.astype(float)
-    odds_against, fitted = np.full(len(event), np.exp(-start)), []
+    bins, start, fitted = binned(columns), base_logit(event), []
+    outcome, odds_against = event[bins.order].astype(float), np.full(len(event), np.exp(-start))
+    # Every round writes into the same arrays, since fresh memory costs more than the arithmetic.
+    risk, gradient, curvature = np.empty((3, len(event)))
     for own_seed in np.random.default_rng(seed).integers(2**31, size=trees).tolist():
-        risk = 1 / (1 + odds_against)
-        grown = grow(bins, outcome - risk, risk * (1 - risk), growth, own_seed)
+        np.divide(1, np.add(odds_against, 1, out=risk), out=risk)
+        np.multiply(risk, np.subtract(1, risk, out=curvature), out=curvature)
+        grown = grow(bins, np.subtract(outcome, risk, out=gradient), curvature, growth, own_seed)
         steps = grown.target / np.maximum(grown.weight + growth.ridge, 1e-12)
         value = rate * np.minimum(np.maximum(steps, -LONGEST_STEP), LONGEST_STEP)
-        odds_against *= np.exp(-value).take(grown.leaf)
+        odds_against *= np.exp(-value).take(grown.leaf, out=risk, mode="clip")
         fitted.append(grown.nodes(value))
     return add_up(fitted, start)

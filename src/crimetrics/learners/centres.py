@@ -1,21 +1,20 @@
 """k-means cluster centres, which summarise the rows of a large cohort."""
 
-from threadpoolctl import threadpool_limits
+import numpy as np
 
 from crimetrics.arrays import Floats
+from crimetrics.scoring.kernel import nearest_centres
+
+ROWS_PER_CENTRE = 30
+ROUNDS = 3
 
 
 def cluster_centres(columns: Floats, count: int, seed: int) -> Floats:
-    from sklearn.cluster import MiniBatchKMeans
-
-    clusters = MiniBatchKMeans(
-        count,
-        init="random",
-        n_init=1,
-        max_iter=2,
-        compute_labels=False,
-        reassignment_ratio=0,
-        random_state=seed,
-    )
-    with threadpool_limits(1, "openmp"):
-        return clusters.fit(columns).cluster_centers_
+    """A few of Lloyd's rounds on a sample. Each centre counts as one more row, so that none is left empty."""
+    sample = columns[np.random.default_rng(seed).permutation(len(columns))[: ROWS_PER_CENTRE * count]]
+    centres = sample[:count]
+    for _ in range(ROUNDS):
+        nearest = nearest_centres(sample, centres)
+        sums = np.column_stack([np.bincount(nearest, line, len(centres)) for line in sample.T])
+        centres = (centres + sums) / (1 + np.bincount(nearest, minlength=len(centres)))[:, None]
+    return centres

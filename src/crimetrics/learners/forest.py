@@ -1,6 +1,5 @@
 """A random forest."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
@@ -15,6 +14,8 @@ from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.scoring.stack import LogitOfRisk, finite_logit
 from crimetrics.scoring.trees import Trees, add_up
 
+OFFERED = 1.5
+"""Times the square root of the number of columns. Many are dummies, which often cannot split a node."""
 SHARE_OF_ROWS = 0.5
 """Halves, drawn without replacement, vary as much as bootstrap samples do (Friedman and Hall, 2007)."""
 
@@ -37,11 +38,11 @@ class Forest(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
-        leaf = max(round(rows**0.5 / 8), 3)
+        leaf = max(round(rows**0.5 / 12), 3)
         return {
-            "trees": [100 if rows < 50_000 else 50],
+            "trees": [150 if rows < 10_000 else 100 if rows < 50_000 else 60],
             "leaf": [leaf],
-            "split": [2 * leaf, 6 * leaf, 18 * leaf],
+            "split": [2 * leaf, 7 * leaf, 20 * leaf],
         }
 
     @classmethod
@@ -87,10 +88,11 @@ def grow_forest(columns: Floats, target: Floats, setting: Setting, seed: int) ->
 
 def _each_tree(columns: Floats, target: Floats, setting: Setting, seed: int) -> Iterator[Grown]:
     bins, ones, rng = binned(columns), np.ones(len(target)), np.random.default_rng(seed)
-    growth = Growth(setting["leaf"], offered=math.isqrt(columns.shape[1]))
+    target = target[bins.order]
+    growth = Growth(setting["leaf"], offered=int(OFFERED * columns.shape[1] ** 0.5))
     for _ in range(setting["trees"]):
-        rows = np.flatnonzero(rng.random(len(target), np.float32) < SHARE_OF_ROWS)
-        yield grow(bins, target, ones, growth, int(rng.integers(2**31)), rows)
+        drawn = rng.random(len(target), np.float32) < SHARE_OF_ROWS
+        yield grow(bins, target, ones, growth, int(rng.integers(2**31)), drawn)
 
 
 def kept_nodes(trees: Trees, sizes: Floats, group: list[Setting]) -> Bools:

@@ -7,9 +7,9 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, row_blocks
 from crimetrics.learners.bins import quantile_points
-from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.learner import Learner
 from crimetrics.learners.moments import Moments
+from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.scoring.calibrated import Calibrated
 from crimetrics.scoring.points import LevelPoints
@@ -70,6 +70,9 @@ class Splines:
             coefficients = optimum.parameters + optimum.next_step * optimum.converged
             if remaining:
                 smoothness = self._choose_smoothness(smoothness, coefficients, optimum.information)
+                # The same quadratic says where the new penalty moves the optimum.
+                moved = optimum.information + np.diag(self._penalty(smoothness) - penalty)
+                coefficients = np.linalg.solve(moved, optimum.information @ coefficients)
         slopes = coefficients[1:] / self._unit
         points = []
         for column, levels in enumerate(self._levels):

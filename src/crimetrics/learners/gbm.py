@@ -9,10 +9,10 @@ from crimetrics.learners.growing import Growth
 from crimetrics.learners.settings import Grid, Setting, number, whole
 from crimetrics.scoring.trees import Trees
 
-SHARE_OF_COLUMNS = 0.3
+SHARE_OF_COLUMNS = 0.2
 LEAST_LEAF = 50
 """In rows at the base rate."""
-RIDGE = 1.0
+RIDGE = 10.0
 
 
 class GBM(Boosted):
@@ -33,7 +33,7 @@ class GBM(Boosted):
         if rows < 2000:
             return {"trees": [10, 20, 40, 60, 90, 120], "leaves": [4], "rate": [0.06]}
         if rows < 50_000:
-            return {"trees": [75, 150, 225, 300, 400, 500, 600, 700], "leaves": [8], "rate": [0.02]}
+            return {"trees": [50, 90, 140, 200, 270, 350], "leaves": [8], "rate": [0.045]}
         return {"trees": [50, 100, 150, 200, 300, 400], "leaves": [8], "rate": [0.08]}
 
     @classmethod

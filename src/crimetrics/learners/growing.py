@@ -48,13 +48,14 @@ class Grown:
 
 
 def grow(
-    bins: Bins, target: Floats, weight: Floats, growth: Growth, seed: int = 0, rows: Ints | None = None
+    bins: Bins, target: Floats, weight: Floats, growth: Growth, seed: int = 0, drawn: Bools | None = None
 ) -> Grown:
     """Each split most lowers the weighted squared error. `target` is the outcome times the weight.
 
     For a 0/1 outcome that is the Gini index; for a gradient and a curvature, the gain of a Newton step.
+    Rows are in the order of the bins.
     """
-    order = np.arange(len(target), dtype=np.uint32) if rows is None else rows.astype(np.uint32)
+    order = np.arange(len(target), dtype=np.uint32) if drawn is None else drawn.nonzero()[0].astype(np.uint32)
     most = 2 * (growth.leaves or min(2 ** min(growth.max_depth, 40), len(order) + 1))
     split, children, sums = np.empty(most, np.int64), np.empty((most, 2), np.int64), np.empty((most, 2))
     leaf = np.empty(len(target), dtype=np.int64)
@@ -84,7 +85,14 @@ def _fill(
 
 @njit(error_model="numpy")
 def _best_split(
-    histogram: Floats, runs: Ints, drawn: Ints, offered: int, state: Ints, total: Floats, least: float, ridge: float
+    histogram: Floats,
+    runs: Ints,
+    drawn: Ints,
+    offered: int,
+    state: Ints,
+    total: Floats,
+    least: float,
+    ridge: float,
 ) -> tuple[int, float, float, float]:
     """The split, or −1; its gain; and the target and the weight that it sets apart."""
     all_target, all_weight = total[0], total[1]

@@ -11,9 +11,9 @@ from crimetrics.learners.learner import Learner
 from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.scoring.neighbours import Neighbours
 
-EXACT_ROWS = 100_000
-CELLS = 256
-POOL = 40_000
+EXACT_ROWS = 40_000
+ROWS_PER_CELL, MOST_CELLS = 1500, 512
+POOL = 10_000
 
 
 class KNN(Learner):
@@ -34,7 +34,7 @@ class KNN(Learner):
             return ""
         return (
             f"Above {EXACT_ROWS:,} distinct rows, the search for nearest neighbours is approximate: it "
-            f"covers the {POOL:,} rows around the nearest of {CELLS} cluster centres."
+            f"covers the {POOL:,} rows around the nearest cluster centre."
         )
 
     @classmethod
@@ -42,7 +42,8 @@ class KNN(Learner):
         as_bytes = np.ascontiguousarray(columns).view(f"V{columns.itemsize * columns.shape[1]}").ravel()
         _, first, distinct = np.unique(as_bytes, return_index=True, return_inverse=True)
         rows = columns[first]
-        centres = cluster_centres(rows, CELLS, seed) if len(rows) > EXACT_ROWS else rows[:0]
+        cells = min(len(rows) // ROWS_PER_CELL, MOST_CELLS)
+        centres = cluster_centres(rows, cells, seed) if len(rows) > EXACT_ROWS else rows[:0]
         people, events = np.array([np.bincount(distinct), np.bincount(distinct, event)], dtype=float)
         rule = Neighbours(1, rows, people, events, centres, POOL)
         return [replace(rule, k=int(setting["k"])) for setting in settings]

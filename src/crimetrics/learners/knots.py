@@ -1,7 +1,7 @@
 """Every hinge that MARS may add, and its inner products with any vectors, from sums over bins."""
 
 import numpy as np
-from scipy.sparse import block_diag, csc_array
+from scipy.sparse import csc_array
 
 from crimetrics.arrays import Floats, row_blocks
 from crimetrics.learners.bins import quantile_points
@@ -28,8 +28,9 @@ class Knots:
         least = np.array([values[0] for values in points])
         span = np.array([values[-1] - values[0] or 1.0 for values in points])
         self._position = (self.value - least[self.column]) / span[self.column]
-        self._from_knot_up = block_diag([csc_array(np.tri(count).T) for count in counts], format="csr")
-        self._from_knot_up.eliminate_zeros()
+        self._spans = [
+            slice(first, first + count) for first, count in zip(firsts, counts, strict=True) if count > 1
+        ]
 
         # For each block of rows: the bin that each value is in, and the same with the value as its entry.
         self._blocks: list[tuple[slice, csc_array, csc_array]] = []
@@ -37,7 +38,9 @@ class Knots:
             block = columns[rows]
             bins = np.column_stack([np.searchsorted(*pair) for pair in zip(points, block.T, strict=True)]) - 1
             ends = np.append(0, np.count_nonzero(bins >= 0, axis=1).cumsum())
-            ones = csc_array((np.ones(ends[-1]), (bins + firsts)[bins >= 0], ends), (len(self.value), len(block)))
+            ones = csc_array(
+                (np.ones(ends[-1]), (bins + firsts)[bins >= 0], ends), (len(self.value), len(block))
+            )
             positions = ((block - least) / span)[bins >= 0]
             self._blocks.append((rows, ones, csc_array((positions, ones.indices, ones.indptr), ones.shape)))
 
@@ -50,7 +53,7 @@ class Knots:
             by_row = np.ascontiguousarray(multiplied.reshape(-1, stacked.shape[1]).T)
             in_bins[0] += ones @ by_row
             in_bins[1] += positions @ by_row
-        plain, by_position = (self._from_knot_up @ sums for sums in in_bins)
+        plain, by_position = self._from_knot_up(in_bins)
         return (by_position - self._position[:, None] * plain).reshape(-1, len(vectors), len(factors))
 
     def squares(self, parent: Floats) -> tuple[Floats, Floats, Floats]:
@@ -65,6 +68,13 @@ class Knots:
                 positions @ squared,
                 positions.power(2) @ squared,
             ]
-        count, plain, first, second = in_bins @ self._from_knot_up.T
+        count, plain, first, second = self._from_knot_up(in_bins)
         with_linear = second - self._position * first
         return count, with_linear - self._position * (first - self._position * plain), with_linear
+
+    def _from_knot_up(self, in_bins: Floats) -> Floats:
+        """Add to each bin's sums, which are on the second axis, those of its column's higher bins."""
+        for span in self._spans:
+            falling = in_bins[:, span][:, ::-1]
+            falling.cumsum(axis=1, out=falling)
+        return in_bins

@@ -6,6 +6,9 @@ from crimetrics.learners.settings import Setting
 from crimetrics.scoring.linear import Linear
 from crimetrics.stats.logistic import fit_logistic
 
+TOLERANCE = 1e-6
+"""The gain in log-likelihood at which one more step ends the fit."""
+
 
 class Logistic(Learner):
     """Unpenalised maximum likelihood, or Firth's where the classes are separated."""
@@ -16,5 +19,5 @@ class Logistic(Learner):
 
 
 def logistic_rule(columns: Floats, event: Bools) -> Linear:
-    fit = fit_logistic(columns, event)
+    fit = fit_logistic(columns, event, tolerance=TOLERANCE)
     return Linear(fit.intercept, fit.coefficients)

@@ -12,6 +12,7 @@ from crimetrics.learners.knots import Knots
 from crimetrics.learners.learner import Learner
 from crimetrics.learners.logistic import logistic_rule
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.sharing import shared
 from crimetrics.scoring.hinges import Hinges
 from crimetrics.scoring.linear import Linear
 
@@ -42,11 +43,7 @@ class MARS(Learner):
 
     @classmethod
     def fit_rules(cls, columns: Floats, event: Bools, settings: list[Setting], seed: int) -> list[Hinges]:
-        knots = Knots(columns)
-
-        @cache
-        def ranked(degree: int, most_terms: int) -> list[tuple[Term, ...]]:
-            return rank_subsets(columns, event.astype(float), knots, degree, most_terms)
+        ranked = cache(lambda *size: rank_subsets(columns, event, *size))
 
         @cache
         def weighed(terms: tuple[Term, ...]) -> Hinges:
@@ -61,12 +58,14 @@ class MARS(Learner):
         return [fit(**setting) for setting in settings]
 
 
-def rank_subsets(
-    columns: Floats, outcome: Floats, knots: Knots, degree: int, most_terms: int
-) -> list[tuple[Term, ...]]:
+knots_of = shared(Knots)
+
+
+@shared
+def rank_subsets(columns: Floats, event: Bools, degree: int, most_terms: int) -> list[tuple[Term, ...]]:
     """The backward pass's subset of each size, best first by generalised cross-validation."""
-    rows = len(outcome)
-    forward = ForwardPass(columns, outcome, knots, degree, most_terms)
+    rows, outcome = len(event), event.astype(float)
+    forward = ForwardPass(columns, outcome, knots_of(columns), degree, most_terms)
     forward.run(least_gain=LEAST_GAIN * outcome.var())
     kept = list(range(len(forward.terms)))
     error = max(outcome @ outcome - forward.effects @ forward.effects, 1e-9 * rows * outcome.var())

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats, row_blocks
+from crimetrics.learners.sharing import shared
 from crimetrics.scoring.linear import Linear
 
 ROWS_AT_ONCE = 4096
@@ -22,6 +23,7 @@ class Moments:
     rate: float
 
     @classmethod
+    @shared
     def of(cls, columns: Floats, event: Bools) -> Self:
         rows, width = columns.shape
         sums, products, with_event = np.zeros(width), np.zeros((width, width)), np.zeros(width)

@@ -17,7 +17,7 @@ def shared(function: Function) -> Function:
     """
     results: dict[tuple[Any, ...], Any] = {}
 
-    @wraps(function)
+    @wraps(function, updated=())
     def remembering(*arguments: Any) -> Any:
         arrays = [each for each in arguments if isinstance(each, np.ndarray)]
         if any(array.flags.writeable or array.base is not None for array in arrays):

@@ -30,7 +30,8 @@ class Tree(Learner):
     @classmethod
     def fit_rules(cls, columns: Floats, event: Bools, settings: list[Setting], seed: int) -> list[Trees]:
         growth = Growth(LEAST_LEAF, largest(settings, "max_depth"))
-        grown = grow(binned(columns), event.astype(float), np.ones(len(event)), growth)
+        bins = binned(columns)
+        grown = grow(bins, event[bins.order].astype(float), np.ones(len(event)), growth)
         depths, rates = _depths_and_rates(grown)
         deepest = add_up([grown.nodes(np.log(rates / (1 - rates)))])
         return [deepest.pruned(depths <= setting["max_depth"]) for setting in settings]

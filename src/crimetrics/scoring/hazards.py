@@ -138,11 +138,9 @@ class LifeTables(Hazards):
     at_risk: Floats
 
     def risks(self, columns: Floats) -> Floats:
-        table = np.hstack([self.events, self.at_risk])
-        sums = np.zeros((len(columns), table.shape[1]))
-        for rows, leaves in self.trees.each_tree(columns):
-            sums[rows] += table.take(leaves.astype(int), axis=0)
-        return risks_from_periods((sums[:, : self.steps] / sums[:, self.steps :]).T)
+        tables = np.hstack([self.events, self.at_risk]).T.take(self.trees.value.astype(int), axis=1)
+        sums = self.trees.sums(columns, tables)
+        return risks_from_periods(sums[: self.steps] / sums[self.steps :])
 
     @property
     def steps(self) -> int:

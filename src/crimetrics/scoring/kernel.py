@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crimetrics.arrays import Floats
+from crimetrics.arrays import Floats, Ints, row_blocks
 from crimetrics.scoring.blocks import score_in_blocks
 from crimetrics.scoring.rule import Rule
 
@@ -31,6 +31,13 @@ def similarities(rows: Floats, centres: Floats, gamma: float) -> Floats:
     exponents = squared_distances(rows, centres)
     exponents *= -gamma
     return np.exp(exponents, out=exponents)
+
+
+def nearest_centres(rows: Floats, centres: Floats) -> Ints:
+    nearest = np.empty(len(rows), dtype=np.intp)
+    for block in row_blocks(rows, ROWS_AT_ONCE):
+        nearest[block] = squared_distances(rows[block], centres).argmin(axis=1)
+    return nearest
 
 
 def squared_distances(rows: Floats, centres: Floats) -> Floats:

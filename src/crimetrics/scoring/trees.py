@@ -69,7 +69,9 @@ class Trees(Rule):
         starts = np.append(number[self.roots], number[-1] + 1)
         children = np.where(kept[self.links], number[self.links], number[:, None])[kept]
         children -= np.repeat(starts[:-1], np.diff(starts))[:, None]
-        return Trees(self.intercept, starts, self.column[kept], self.threshold[kept], children, self.value[kept])
+        return Trees(
+            self.intercept, starts, self.column[kept], self.threshold[kept], children, self.value[kept]
+        )
 
     @property
     def roots(self) -> Ints:
@@ -106,7 +108,9 @@ class Trees(Rule):
         # The compiled loop checks no index.
         if self._width > len(lines) or values.shape[1] != len(self.value):
             raise ValueError("The columns or the values do not fit these trees.")
-        add_leaves(lines, roots.astype(np.uint32), *self._unsigned, np.ascontiguousarray(values, float), totals)
+        add_leaves(
+            lines, roots.astype(np.uint32), *self._unsigned, np.ascontiguousarray(values, float), totals
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,13 @@ STEPS_BETWEEN_CHECKS = 4
     *(read("float64", 2), written("float64", 2)),
 )
 def add_leaves(
-    lines: Floats, roots: Ints, column: Ints, threshold: Floats, children: Ints, values: Floats, totals: Floats
+    lines: Floats,
+    roots: Ints,
+    column: Ints,
+    threshold: Floats,
+    children: Ints,
+    values: Floats,
+    totals: Floats,
 ) -> None:
     """Add to each row's totals the values of the leaf that it reaches from each root.
 

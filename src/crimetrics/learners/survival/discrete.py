@@ -5,16 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import ndtri
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.cohort.cohort import Cohort
-from crimetrics.learners.bins import quantile_points
 from crimetrics.learners.gam import GAM
 from crimetrics.learners.gbm import GBM
 from crimetrics.learners.learner import Learner
 from crimetrics.learners.logistic import Logistic
 from crimetrics.learners.nnet import NeuralNetwork
+from crimetrics.learners.normal_scores import normal_scores
 from crimetrics.learners.settings import Grid, Setting
 from crimetrics.learners.survival.cause import Cause
 from crimetrics.learners.survival.learner import SurvivalLearner
@@ -32,8 +31,6 @@ from crimetrics.scoring.linear import Linear
 from crimetrics.scoring.points import LevelPoints
 from crimetrics.scoring.rule import Rule
 from crimetrics.stats.logistic import expit, logit
-
-SCALE_KNOTS = 50
 
 
 class DiscreteTime(SurvivalLearner):
@@ -143,7 +140,7 @@ class DiscreteGBM(Interacting):
 
 
 class DiscreteNetwork(Interacting):
-    """It is given the columns' normal scores, since counts of offences have tails that would dominate it."""
+    """It is given the columns' normal scores."""
 
     binary = NeuralNetwork
 
@@ -158,13 +155,3 @@ class DiscreteNetwork(Interacting):
             Rescaled(each, scales)
             for each in super().fit_hazards(scales.parts(columns), cause, settings, seed)
         ]
-
-
-def normal_scores(columns: Floats) -> LevelPoints:
-    """At quantiles of each column, the normal deviate of its mid-rank."""
-    levels, points = [], []
-    for line in np.sort(columns.T, axis=1):
-        levels.append(quantile_points(line, SCALE_KNOTS))
-        ranks = np.searchsorted(line, levels[-1]) + np.searchsorted(line, levels[-1], side="right") + 1
-        points.append(ndtri(ranks / 2 / (len(line) + 1)))
-    return LevelPoints(tuple(levels), tuple(points))

@@ -37,7 +37,10 @@ class SurvivalForest(SurvivalLearner):
     ) -> list[LifeTables]:
         def fit(group: list[Setting]) -> list[LifeTables]:
             trees, kept, tables = _grow(columns, cause, group, seed)
-            return [_life_tables(trees.pruned(own), table[:, own]) for own, table in zip(kept, tables, strict=True)]
+            return [
+                _life_tables(trees.pruned(own), table[:, own])
+                for own, table in zip(kept, tables, strict=True)
+            ]
 
         return share_fits(settings, "split", fit)
 
@@ -53,7 +56,9 @@ class SurvivalForest(SurvivalLearner):
         return share_fits(settings, "split", predict)
 
 
-def _grow(columns: Floats, cause: Cause, group: list[Setting], seed: int) -> tuple[Trees, Bools, list[Floats]]:
+def _grow(
+    columns: Floats, cause: Cause, group: list[Setting], seed: int
+) -> tuple[Trees, Bools, list[Floats]]:
     """The trees, the nodes that each setting keeps, and its tables: a column for each node, with its leaf's."""
     periods = PersonPeriods.of(cause)
     counts = np.vstack([periods.events, periods.at_risk, np.ones(len(columns))])
@@ -65,7 +70,9 @@ def _grow(columns: Floats, cause: Cause, group: list[Setting], seed: int) -> tup
     in_leaves = np.hstack(
         [
             _sums(leaves.astype(int) - root, counts, size)
-            for leaves, root, size in zip(trees.each_tree(columns), trees.roots, np.diff(trees.starts), strict=True)
+            for leaves, root, size in zip(
+                trees.each_tree(columns), trees.roots, np.diff(trees.starts), strict=True
+            )
         ]
     )
     kept, tables = kept_nodes(trees, sizes, group), []

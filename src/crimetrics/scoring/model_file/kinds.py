@@ -29,7 +29,7 @@ from crimetrics.scoring.points_card import MOST_POINTS, UNKNOWN, PointsCard
 from crimetrics.scoring.revised import Revised, RevisedCurves
 from crimetrics.scoring.risk_curves import CurveStack, Incidence, Recalibrated
 from crimetrics.scoring.stack import LogitOfRisk, Stack
-from crimetrics.scoring.trees import Trees
+from crimetrics.scoring.trees import DEEPEST_TREE, Trees
 
 MOST_COLUMNS = 5_000
 MOST_LEVELS = 1_000
@@ -38,7 +38,6 @@ MOST_PIECES = 20_000
 MOST_MEMBERS = 50
 MOST_STEPS = 200
 """Of time, in one model."""
-DEEPEST_TREE = 500
 
 
 class Unsound(ValueError):
@@ -144,7 +143,8 @@ def _points_card(rule: PointsCard, width: int) -> bool:
 def _network(rule: Network, width: int) -> bool:
     units = len(rule.hidden_biases)
     fits = rule.hidden_biases.shape == rule.output_weights.shape == (units,)
-    return fits and rule.hidden_weights.shape == (width, units) and units <= MOST_PIECES
+    scaled = rule.scales is None or _points(rule.scales, width)
+    return fits and scaled and rule.hidden_weights.shape == (width, units) and units <= MOST_PIECES
 
 
 def _hinges(rule: Hinges, width: int) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from crimetrics.scoring.instrument import Instrument
 from crimetrics.scoring.model_card import Basis, Card
+from crimetrics.scoring.network import Network
 
 VERSION = 3
 
@@ -17,6 +18,8 @@ ADDED: dict[tuple[type, str], int] = {
     (Instrument, "parent"): 2,
     (Card, "time_unit"): 2,
     (Instrument, "basis"): 3,
+    (Network, "rectified"): 3,
+    (Network, "scales"): 3,
 }
 """Each field that format 1 lacks, with the format that added it. The field's default must score as before."""
 
