@@ -1,11 +1,11 @@
-"""Loops that NumPy cannot make fast, compiled by Numba. Import a module that has one only when it is needed."""
+"""Loops that NumPy cannot make fast, compiled by Numba. Import their modules only when they are needed."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit, types
 
-Loop = TypeVar("Loop", bound=Callable[..., Any])
+Loop = Callable[..., Any]
 
 WHOLE, REAL = types.int64, types.float64
 

@@ -23,7 +23,7 @@ QUICK_GRIDS = {
     "fda": {"degree": [2, 1], "terms": [8, 3]},
     "adaboost": {"trees": [10, 3], "max_depth": [2, 4]},
     "logitboost": {"stumps": [20, 1, 5]},
-    "nnet": {"hidden": [2, 1], "decay": [0.1]},
+    "nnet": {"hidden": [2], "decay": [0.1, 3], "units": ["logistic", "rectified"]},
     "svm": {"kernel": ["linear", "rbf"], "C": [1, 0.01]},
     "knn": {"k": [15, 1, 135]},
     "pls": {"components": [2, 1, 30]},
@@ -90,7 +90,7 @@ def is_plain(value):
         return all(is_plain(getattr(value, field.name)) for field in dataclasses.fields(value))
     if isinstance(value, tuple):
         return all(map(is_plain, value))
-    return np.asarray(value).dtype.kind in "biuf"
+    return value is None or np.asarray(value).dtype.kind in "biuf"
 
 
 @each_model
@@ -175,5 +175,14 @@ def test_the_catalog_and_the_rules_load_without_scikit_learn():
         "import sys, crimetrics.learners.catalog; assert 'numpy' not in sys.modules\n"
         "from crimetrics.scoring import hinges, kernel, neighbours, stack, trees\n"
         "assert not {'sklearn', 'scipy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_models_and_their_comparison_load_without_scikit_learn():
+    script = (
+        "import sys, crimetrics; from crimetrics.learners.catalog import MODELS, learner\n"
+        "import crimetrics.comparison.study; [learner(name) for name in MODELS]\n"
+        "assert 'sklearn' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

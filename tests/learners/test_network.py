@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 from scipy.special import expit
 
 from crimetrics.learners.logistic import Logistic
-from crimetrics.learners.nnet import Loss, NeuralNetwork
+from crimetrics.learners.nnet import NeuralNetwork
+from crimetrics.learners.rectified import LASSO, Networks
+from crimetrics.learners.sigmoid import Loss
 
 
 def test_the_gradient_is_that_of_the_loss(bent):
@@ -23,8 +26,36 @@ def test_the_rule_minimises_the_log_loss_plus_the_decay(straight):
     np.testing.assert_allclose(by_hidden, 2 * 0.5 * rule.hidden_weights, atol=0.1)
 
 
-def test_learns_an_interaction_whatever_the_columns_units(interacting):
+@pytest.mark.parametrize("units", ["logistic", "rectified"])
+def test_learns_an_interaction_whatever_the_columns_units(units, interacting):
     data = interacting
-    network = NeuralNetwork(hidden=8).fit_rule(data.columns * 50 + 900, data.event)
+    network = NeuralNetwork(hidden=8, units=units).fit_rule(data.columns * 50 + 900, data.event)
     linear = Logistic().fit_rule(data.columns, data.event)
     assert data.error(network.score(data.held_out * 50 + 900)) < 0.4 * data.error(linear.score(data.held_out))
+
+
+def test_the_rectified_networks_gradient_is_that_of_their_losses(straight):
+    inputs, decays = np.column_stack([straight.columns, np.ones(600)]), np.array([0.01, 0.2])
+    networks = Networks(7, 2, decays, -0.5, np.random.default_rng(1))
+
+    def loss(parameters):
+        weights, output, bias = networks.unpack(parameters)
+        logits = output @ np.maximum(weights @ inputs.T, 0) + bias
+        slopes = weights[..., :-1]
+        penalties = [(each**2).sum(axis=(1, 2, 3)) for each in (slopes, output, np.sqrt(LASSO * abs(slopes)))]
+        return (np.logaddexp(0, logits) - straight.event * logits).mean(axis=-1).sum() + decays @ sum(
+            penalties
+        )
+
+    at = networks.parameters.astype(float)
+    numerical = [(loss(at + step) - loss(at - step)) / 2e-7 for step in 1e-7 * np.eye(len(at))]
+    found = networks.gradient(inputs.astype(np.float32), straight.event.astype(np.float32))
+    np.testing.assert_allclose(found, numerical, atol=1e-5)
+
+
+def test_rectified_networks_read_only_the_order_of_a_count(straight):
+    def scores(stretch):
+        columns = np.column_stack([straight.columns[:, :5], stretch(straight.columns[:, 5])])
+        return NeuralNetwork(4, 3, units="rectified").fit_rule(columns, straight.event).score(columns)
+
+    np.testing.assert_allclose(scores(np.exp), scores(np.sqrt), atol=1e-9)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -15,6 +16,7 @@ import crimetrics
 from crimetrics import progress
 from crimetrics.errors import InputError
 from crimetrics.parallel import local, open_workers, run_tasks
+from crimetrics.parallel.round import Round
 
 needs_cores = pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
 
@@ -66,6 +68,17 @@ def work_alone(values, number):
 
 
 @needs_cores
+def test_a_thread_keeps_to_its_batch_and_then_helps_with_anothers():
+    work, mine, theirs = Round(None, None, range(9), batch=3), [], []
+    with ThreadPoolExecutor(1) as other:
+        other.submit(work.do_next, theirs.append).result()
+        work.do_next(mine.append)
+        other.submit(work.do_next, theirs.append).result()
+        while work.do_next(mine.append):
+            pass
+    assert (theirs, mine) == ([0, 1], [3, 4, 5, 6, 7, 8, 2])
+
+
 def test_a_dead_workers_task_is_done_by_the_caller(tmp_path):
     task = meeting(lambda values, number, in_worker: os._exit(1) if in_worker else number)
     with open_workers(2) as workers:

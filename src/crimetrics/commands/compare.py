@@ -159,7 +159,7 @@ def compare(
             dataset, predictors, event, protocol, folds, repeats, seed, notes, splitter, **follow_up
         )
         start_for_study(workers, inputs.study, names, jobs)
-        # This loads scikit-learn, which takes a second: after the checks, and while the workers start.
+        # The models are loaded after the checks, and while the workers start.
         from crimetrics.comparison.study import Request, run_study
 
         result, test_rows = run_study(

@@ -15,14 +15,13 @@ from crimetrics.learners.recipe import Recipe
 from crimetrics.scoring.building import profiled, validated_instrument, with_pairs_as_levels
 from crimetrics.scoring.calibrated import Calibrated, innermost
 from crimetrics.scoring.instrument import Instrument
-from crimetrics.scoring.model_card import Card
+from crimetrics.scoring.model_card import HOLDS_ROWS, Card
 from crimetrics.scoring.model_file import check_savable
 from crimetrics.scoring.office import Office
 from crimetrics.scoring.over_time import OverTime
 from crimetrics.scoring.points_card import PointsCard, answer_sheet
 from crimetrics.scoring.support import Support, support_of
 
-PERSONAL = "This model is made of people's rows, so its file is as confidential as the data."
 NO_SKILL = "In validation, this model did not rank people reliably better than chance."
 
 
@@ -83,12 +82,12 @@ def build_instrument(
     used = result.procedure
     which = f", each {used.site} in turn" if used.site else f" ({used.split})" if used.by_condition else ""
     values = _values(fitted[0], cases)
-    cautions = {PERSONAL: final.holds_rows, NO_SKILL: not figures.final.beats_chance}
+    cautions = {HOLDS_ROWS: final.holds_rows, NO_SKILL: not figures.final.beats_chance}
     instrument = validated_instrument(
         *fitted,
         method=result.lineup.models[final.model].label,
         sample=sample,
-        outcome=f"{names.outcome} = {names.event}",
+        outcome=names,
         base_rate=result.cohort.observed.estimate or 0.0,
         performance=card_performance(found, names),
         validation=f"Measured on {result.tested.n:,} rows that the model was not fitted to{which}."

@@ -13,10 +13,10 @@ from crimetrics.data.comparing import compared
 from crimetrics.data.conditions import Comparison, Condition, parse_conditions, with_lists_split
 from crimetrics.data.dataset import Dataset
 from crimetrics.data.roles import as_binary
+from crimetrics.data.sources.opening import open_for
 from crimetrics.data.text import caseless, quoted
 from crimetrics.errors import InputError
 from crimetrics.report.wording import listed
-from crimetrics.scoring.answers import open_for
 
 PAIRS = (("test", "train"), ("testing", "training"), ("validation", "training"), ("test", "training"))
 
@@ -31,7 +31,8 @@ class Splitter:
     @classmethod
     def of(cls, text: str, data: Any, reading: Mapping[str, Any]) -> "Splitter":
         # A column may have a name such as "set (1=train)".
-        if not re.search("[<>=≤≥]", str(text)) or text in open_for(data, [text], reading).header:
+        where = reading.get("sheet"), reading.get("encoding")
+        if not re.search("[<>=≤≥]", str(text)) or text in open_for(data, [text], *where).header:
             return cls(text)
         try:
             return cls(text, tuple(parse_conditions(text)), reading.get("date_order"))

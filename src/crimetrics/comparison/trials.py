@@ -128,7 +128,8 @@ class Trials:
             for name, settings in reversed(self.settings.items())
         ]
         scores: dict[Fold, dict[str, Floats]] = {fold: {} for fold in folds}
-        for outcome, fit in zip(workers.map(score_fold, self.study, fits, stage), fits, strict=True):
+        outcomes = workers.map(score_fold, self.study, fits, stage, batch=len(self.settings))
+        for outcome, fit in zip(outcomes, fits, strict=True):
             if isinstance(outcome, Failure):
                 self.failed.setdefault(fit.model, outcome.reason)
                 self.settings.pop(fit.model, None)

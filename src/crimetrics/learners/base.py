@@ -1,7 +1,7 @@
 """The scikit-learn estimator around a fitted rule.
 
-It follows scikit-learn's protocol without inheriting from it. That library takes longer to import than a small
-comparison takes to run, so it is loaded only by the methods that its users call.
+It follows scikit-learn's protocol without inheriting from it. That library takes a second to import in every
+process, so only the methods that its users call load it.
 """
 
 import inspect
@@ -82,7 +82,8 @@ class RuleClassifier(ABC):
         return self
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self.get_params().items())})"
+        params = ", ".join(f"{key}={value!r}" for key, value in self.get_params().items())
+        return f"{type(self).__name__}({params})"
 
     def __sklearn_tags__(self) -> "Tags":
         from sklearn.utils import ClassifierTags, Tags, TargetTags

@@ -1,5 +1,6 @@
 """Columns cut into bins at their quantiles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ def quantile_points(values: Floats, most: int) -> Floats:
     return np.unique(ordered[np.linspace(0, len(ordered) - 1, most).round().astype(int)])
 
 
-def sparse_rows(codes: Ints, places: list[Ints]) -> tuple[Ints, Ints]:
+def sparse_rows(codes: Ints, places: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The places of each row's codes, one row after another, and where each row's start.
 
     `codes` has a line for each column, and `places` a table for each. A negative place stands for none.
@@ -50,7 +51,7 @@ class Bins:
     row_starts: Ints
     """The splits that a row's bins stand for are `row_splits` from its start to the next row's."""
     runs: Ints
-    """Column c has the splits from `runs[2c]`, rising to its commonest bin, then from `runs[2c + 1]`, falling."""
+    """Column c's splits rise to its commonest bin from `runs[2c]`, and fall to it from `runs[2c + 1]`."""
     column: Ints
     last_bin: Ints
     """For each split, the highest bin that goes to the first child."""

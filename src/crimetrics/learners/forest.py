@@ -75,12 +75,12 @@ def _forest(columns: Floats, event: Bools, group: list[Setting], seed: int) -> t
 
 
 def grow_forest(columns: Floats, target: Floats, setting: Setting, seed: int) -> tuple[Trees, Floats, Floats]:
-    """The trees, with their nodes' numbers as values; each node's count of rows; and its sum of the target."""
+    """The trees, with their nodes' numbers as values, and each node's count of rows and sum of the target."""
     nodes, sizes, targets = [], [], []
     for grown in _each_tree(columns, target, setting, seed):
         nodes.append(grown.nodes(np.zeros(len(grown.weight))))
-        sizes.append(grown.weight.copy())
-        targets.append(grown.target.copy())
+        sizes.append(grown.weight)
+        targets.append(grown.target)
     trees = add_up(nodes)
     numbers = np.arange(len(trees.value), dtype=float)
     return replace(trees, value=numbers), np.concatenate(sizes), np.concatenate(targets)

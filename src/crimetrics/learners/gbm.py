@@ -16,7 +16,7 @@ RIDGE = 10.0
 
 
 class GBM(Boosted):
-    """Friedman's (2001) boosting, by Newton steps: `trees` trees of up to `leaves` leaves, shrunk by `rate`."""
+    """Boosting by Newton steps: `trees` trees of up to `leaves` leaves, shrunk by `rate`."""
 
     allowed: ClassVar = {"trees": whole(1, 10_000), "leaves": whole(2, 256), "rate": number(0.0001, 1)}
 

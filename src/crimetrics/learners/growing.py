@@ -64,8 +64,8 @@ def grow(
         *(target, weight, order, growth.least_weight, growth.ridge, growth.max_depth, growth.leaves),
         *(growth.offered or len(bins.codes), seed % 2**31, split, children, sums, leaf),
     )
-    split = split[:count]
-    return Grown(bins.column[split], bins.threshold[split], children[:count].copy(), *sums[:count].T, leaf)
+    split, (targets, weights) = split[:count], sums[:count].T.copy()
+    return Grown(bins.column[split], bins.threshold[split], children[:count].copy(), targets, weights, leaf)
 
 
 @njit
@@ -93,11 +93,11 @@ def _best_split(
     total: Floats,
     least: float,
     ridge: float,
-) -> tuple[int, float, float, float]:
+) -> tuple[np.int64, float, float, float]:
     """The split, or −1; its gain; and the target and the weight that it sets apart."""
     all_target, all_weight = total[0], total[1]
     unsplit = all_target * all_target / (all_weight + ridge)
-    best, top, best_target, best_weight = -1, unsplit * (1 + ROUNDING) + LEAST_GAIN, 0.0, 0.0
+    best, top, best_target, best_weight = np.int64(-1), unsplit * (1 + ROUNDING) + LEAST_GAIN, 0.0, 0.0
     least *= 1 - 1e-9
     possible = False
     for turn in range(len(drawn)):
@@ -128,7 +128,7 @@ def _best_split(
 
 
 @njit
-def _divide(rows: Ints, codes: Ints, last_bin: int, spare: Ints) -> int:
+def _divide(rows: Ints, codes: Ints, last_bin: int, spare: Ints) -> np.int64:
     """Put the first child's rows first, each side in its order, and count them."""
     low = high = np.uint64(0)
     for row in rows:

@@ -1,4 +1,4 @@
-"""The mean of several small networks of rectified units, trained side by side by Adam (Kingma and Ba, 2015)."""
+"""The mean of several networks of rectified units, trained side by side by Adam (Kingma and Ba, 2015)."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -95,7 +95,7 @@ class Networks:
 
 
 def _standard_scores(columns: Floats) -> tuple[LevelPoints, Floats]:
-    """The scales that give the columns' standardised normal scores, and those scores with a column of ones."""
+    """The scales that give standardised normal scores, and those scores with a column of ones."""
     normal, points = normal_scores(columns), []
     inputs = np.ones((columns.shape[1] + 1, len(columns)), np.float32)
     for line, values, levels, deviates in zip(inputs, columns.T, normal.levels, normal.points, strict=False):

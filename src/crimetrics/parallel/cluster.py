@@ -43,7 +43,7 @@ class Cluster(Workers):
         # The scheduler drops a departed client's tasks and data.
         self._client.close()
 
-    def _outcomes(self, function: Function, shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
+    def _outcomes(self, function: Function, shared: Any, tasks: Sequence[Any], batch: int) -> Iterator[Any]:
         from distributed.client import ClosedClientError, FutureCancelledError
 
         try:

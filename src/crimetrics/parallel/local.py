@@ -6,14 +6,13 @@ leaves the caller idle and always waits, which makes a whole `compare` a third s
 """
 
 import threading
-import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from typing import Any
 
 from crimetrics.parallel.process import WorkerLost, WorkerProcess
+from crimetrics.parallel.round import Round
 from crimetrics.parallel.workers import Function, Workers
 
 STARTUP_SECONDS = 1.5
@@ -38,8 +37,8 @@ class Processes(Workers):
             for process in self._processes:
                 process.stop()
 
-    def _outcomes(self, function: Function, shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
-        work = _Round(function, shared, tasks)
+    def _outcomes(self, function: Function, shared: Any, tasks: Sequence[Any], batch: int) -> Iterator[Any]:
+        work = Round(function, shared, tasks, batch)
         if self._jobs != 1:
             threading.Thread(target=self._call_in_workers, args=[work], daemon=True).start()
         try:
@@ -50,14 +49,13 @@ class Processes(Workers):
                 yield work.results.pop(position).result()
         finally:
             work.finished.set()
-            work.waiting.clear()
 
-    def _call_in_workers(self, work: "_Round") -> None:
+    def _call_in_workers(self, work: Round) -> None:
         while not self._processes and work.seconds_left() < STARTUP_SECONDS:
             if work.finished.wait(CHECK_EVERY_SECONDS):
                 return
         if not self._processes:
-            self._start(len(work.waiting) + 1)
+            self._start(work.waiting + 1)
         for process in self._processes:
             threading.Thread(target=process.serve, args=[work], daemon=True).start()
 
@@ -69,41 +67,11 @@ class Processes(Workers):
             self._processes += [_Process(self._modules) for _ in range(wanted - len(self._processes))]
 
 
-class _Round:
-    """The tasks of one call to `map`, in a queue from which this process and the workers take."""
-
-    def __init__(self, function: Function, shared: Any, tasks: Sequence[Any]) -> None:
-        self.function, self.shared, self.tasks = function, shared, tasks
-        self.waiting = deque(range(len(tasks)))
-        self.results: dict[int, Future[Any]] = {position: Future() for position in self.waiting}
-        self.finished = threading.Event()
-        self._began = time.monotonic()
-
-    def seconds_left(self) -> float:
-        waiting = len(self.waiting)
-        return (time.monotonic() - self._began) * waiting / max(len(self.tasks) - waiting, 1)
-
-    def do_next(self, run: Callable[[Any], Any]) -> bool:
-        """Take the next waiting task, if there is one. A dead worker's task goes back in the queue."""
-        try:
-            position = self.waiting.popleft()
-        except IndexError:
-            return False
-        try:
-            self.results[position].set_result(run(self.tasks[position]))
-        except WorkerLost:
-            self.waiting.appendleft(position)
-            raise
-        except Exception as error:
-            self.results[position].set_exception(error)
-        return True
-
-
 class _Process(WorkerProcess):
-    def serve(self, work: _Round) -> None:
+    def serve(self, work: Round) -> None:
         """Do the round's tasks until none is waiting, or the process is lost."""
         with self.lock, suppress(WorkerLost):
-            if work.waiting:
+            if work.waiting and not work.finished.is_set():
                 self.share(work.function, work.shared)
             while work.do_next(lambda task: self.run(work.function, task)):
                 pass

@@ -24,11 +24,16 @@ register(_WindowsOpenBLAS)
 class Workers(AbstractContextManager["Workers"], ABC):
     """Something that runs tasks, each on one thread."""
 
-    def map(self, function: Function, shared: Any, tasks: Sequence[Any], stage: str) -> Iterator[Any]:
-        """Each task's result, in order. A worker receives `shared` once, however many rounds use it."""
+    def map(
+        self, function: Function, shared: Any, tasks: Sequence[Any], stage: str, batch: int = 1
+    ) -> Iterator[Any]:
+        """Each task's result, in order. A worker receives `shared` once, however many rounds use it.
+
+        Each `batch` of consecutive tasks is quicker if one worker does it all.
+        """
         progress.advance(stage, 0, len(tasks))
         with threadpool_limits(1):
-            for done, outcome in enumerate(self._outcomes(function, shared, tasks), 1):
+            for done, outcome in enumerate(self._outcomes(function, shared, tasks, batch), 1):
                 progress.advance(stage, done, len(tasks))
                 yield outcome
 
@@ -37,4 +42,6 @@ class Workers(AbstractContextManager["Workers"], ABC):
         """Announce long work that needs these modules, and for which memory allows `most` local processes."""
 
     @abstractmethod
-    def _outcomes(self, function: Function, shared: Any, tasks: Sequence[Any]) -> Iterator[Any]: ...
+    def _outcomes(
+        self, function: Function, shared: Any, tasks: Sequence[Any], batch: int
+    ) -> Iterator[Any]: ...

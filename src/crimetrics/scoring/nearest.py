@@ -52,7 +52,7 @@ def _squared_distance(first: Floats, second: Floats) -> float:
 
 
 @njit
-def _within(rough: Floats, least: Floats, bound: float, rows: int, groups: Ints, found: Ints) -> int:
+def _within(rough: Floats, least: Floats, bound: float, rows: int, groups: Ints, found: Ints) -> np.int64:
     """List the rows whose rough distance is within the bound, and count them."""
     near = count = np.uint64(0)
     for group in range(len(least)):
@@ -81,9 +81,9 @@ def _sort(distances: Floats, starts: Ints, order: Ints) -> None:
     for bucket in range(2 * count + 1):
         starts[bucket + 1] += starts[bucket]
     for each in range(count):
-        bucket = np.uint32((distances[each] - low) * per_unit)
-        order[starts[bucket]] = each
-        starts[bucket] += 1
+        own = np.uint32((distances[each] - low) * per_unit)
+        order[starts[own]] = each
+        starts[own] += 1
     for at in range(1, count):
         each = order[at]
         while at and distances[order[at - 1]] > distances[each]:

@@ -28,7 +28,7 @@ class Network(Rule):
 
     def score(self, columns: Floats) -> Floats:
         def output(block: Floats) -> Floats:
-            units = block @ self.hidden_weights
+            units: Floats = block @ self.hidden_weights
             units += self.hidden_biases
             units = np.maximum(units, 0, out=units) if self.rectified else expit(units)
             return units @ self.output_weights + self.output_bias

@@ -13,7 +13,7 @@ STEPS_BETWEEN_CHECKS = 4
     *(read("float64", 2), read("uint32"), read("uint32"), read("float64"), read("uint32")),
     *(read("float64", 2), written("float64", 2)),
 )
-def add_leaves(
+def add_leaves(  # noqa: C901 (plain loops compile best)
     lines: Floats,
     roots: Ints,
     column: Ints,

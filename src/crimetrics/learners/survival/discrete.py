@@ -40,7 +40,8 @@ class DiscreteTime(SurvivalLearner):
 
     def __init_subclass__(cls) -> None:
         if hasattr(cls, "binary"):
-            cls.allowed, cls.defaults = cls.binary.allowed, cls.binary().setting()
+            cls.defaults = cls.binary().setting()
+            cls.allowed = {key: cls.binary.allowed[key] for key in cls.defaults}
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:

@@ -59,7 +59,7 @@ class SurvivalForest(SurvivalLearner):
 def _grow(
     columns: Floats, cause: Cause, group: list[Setting], seed: int
 ) -> tuple[Trees, Bools, list[Floats]]:
-    """The trees, the nodes that each setting keeps, and its tables: a column for each node, with its leaf's."""
+    """The trees, the nodes that each setting keeps, and its table, in which a node has its leaf's column."""
     periods = PersonPeriods.of(cause)
     counts = np.vstack([periods.events, periods.at_risk, np.ones(len(columns))])
     # One more row, the average one, keeps every hazard away from 0 and 1.
