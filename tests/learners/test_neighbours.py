@@ -41,7 +41,7 @@ def test_everyone_tied_with_the_last_neighbour_counts(k, rows, levels, outlier, 
 
 def test_above_its_limit_the_search_covers_the_nearest_centres_pool_and_says_so(bent, monkeypatch):
     assert KNN().caveat(3000) == ""
-    for name, value in {"EXACT_ROWS": 1000, "CELLS": 30, "POOL": 600}.items():
+    for name, value in {"EXACT_ROWS": 1000, "ROWS_PER_CELL": 100, "POOL": 600}.items():
         monkeypatch.setattr(knn, name, value)
     rule, held_out = KNN(15).fit_rule(bent.columns, bent.event), bent.held_out[:200]
     pools = cdist(rule.centres, bent.columns).argsort()[cdist(held_out, rule.centres).argmin(axis=1), :600]

@@ -41,7 +41,7 @@ def test_mars_carves_no_steps_into_a_small_samples_noise(straight):
 
 def test_the_basis_fits_as_closely_as_earths(interacting):
     columns, outcome = interacting.columns, interacting.event.astype(float)
-    subsets = rank_subsets(columns, outcome, Knots(columns), degree=2, most_terms=41)
+    subsets = rank_subsets(columns, interacting.event, 2, 41)
     (terms,) = [subset for subset in subsets if len(subset) == 14]
     assert squared_error(terms, columns, outcome) == pytest.approx(513.6502, rel=0.002)
 
@@ -70,7 +70,7 @@ def test_each_forward_step_is_the_best_of_an_exhaustive_search():
 
 def test_each_backward_step_drops_the_term_that_matters_least(straight):
     columns, outcome = straight.columns, straight.event.astype(float)
-    subsets = sorted(rank_subsets(columns, outcome, Knots(columns), degree=2, most_terms=15), key=len)
+    subsets = sorted(rank_subsets(columns, straight.event, 2, 15), key=len)
     assert len(subsets) > 8
     for smaller, larger in pairwise(subsets[1:]):
         options = [squared_error(set(larger) - {term}, columns, outcome) for term in larger]

@@ -17,6 +17,8 @@ from crimetrics.learners.logitboost import LogitBoost
 from crimetrics.learners.tree import Tree
 from crimetrics.scoring.trees import add_up
 
+LIKE_OURS = {"max_leaf_nodes": 8, "min_samples_leaf": 50, "max_features": 1 / 3, "random_state": 0}
+
 
 @pytest.fixture(scope="module")
 def coarse():
@@ -76,7 +78,7 @@ def test_boosting_with_every_column_offered_matches_scikit_learns(leaves, coarse
 @pytest.mark.parametrize(
     ("ours", "peer"),
     [
-        (GBM(200, 8, 0.1), HistGradientBoostingClassifier(max_iter=100, max_leaf_nodes=8, random_state=0)),
+        (GBM(200, 8, 0.1), HistGradientBoostingClassifier(max_iter=200, **LIKE_OURS)),
         (Forest(60, leaf=10), RandomForestClassifier(60, min_samples_leaf=10, random_state=0)),
     ],
 )

@@ -9,10 +9,11 @@ from crimetrics.learners.growing import Growth
 from crimetrics.learners.settings import Grid, Setting, number, whole
 from crimetrics.scoring.trees import Trees
 
-SHARE_OF_COLUMNS = 0.2
+SHARE_OF_COLUMNS = 1 / 3
 LEAST_LEAF = 50
 """In rows at the base rate."""
-RIDGE = 10.0
+RIDGE = 0.25
+"""What is added to a leaf's curvature to shrink it, as a share of the least leaf's."""
 
 
 class GBM(Boosted):
@@ -40,5 +41,5 @@ class GBM(Boosted):
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:
         least = min(max(len(event) // 20, 1), LEAST_LEAF) * float(event.var())
         offered = math.ceil(SHARE_OF_COLUMNS * columns.shape[1])
-        growth = Growth(least, leaves=setting["leaves"], offered=offered, ridge=RIDGE)
+        growth = Growth(least, leaves=setting["leaves"], offered=offered, ridge=RIDGE * least)
         return newton_boost(columns, event, setting["trees"], setting["rate"], growth, seed)

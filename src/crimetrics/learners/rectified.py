@@ -15,9 +15,10 @@ from crimetrics.stats.logistic import expit
 NETWORKS = 6
 LASSO = 0.2
 """The penalty on the inputs' absolute weights, as a share of the decay."""
-FEWEST_STEPS, FEWEST_PASSES = 300, 4
+FEWEST_STEPS, STEPS_PER_ROOT = 300, 5
+"""Steps grow with the square root of the number of rows, and cover each row at least once."""
 MOST_IN_BATCH, FEWEST_BATCHES = 512, 8
-FIRST_RATE = 0.015
+FIRST_RATE = 0.02
 """The step size, which falls evenly to 0."""
 MEMORIES = 0.9, 0.99
 """Of Adam's two running means."""
@@ -31,7 +32,8 @@ def fit_rectified(
     rng = np.random.default_rng(seed)
     networks = Networks(inputs.shape[1], hidden, np.array(decays) / len(event), base_logit(event), rng)
     batch = int(np.clip(len(event) // FEWEST_BATCHES, 1, MOST_IN_BATCH))
-    steps, outcome = max(FEWEST_STEPS, FEWEST_PASSES * len(event) // batch), event.astype(np.float32)
+    steps = max(FEWEST_STEPS, round(STEPS_PER_ROOT * len(event) ** 0.5), len(event) // batch)
+    outcome = event.astype(np.float32)
     mean, square = np.zeros_like(networks.parameters), np.zeros_like(networks.parameters)
     first, second = MEMORIES
     for step, rows in zip(range(1, steps + 1), _batches(len(event), batch, rng), strict=False):

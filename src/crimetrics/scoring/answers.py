@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +15,6 @@ from crimetrics.data.names import Header
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles.codes import far_codes, labelled_unknown
 from crimetrics.data.round_off import without_round_off
-from crimetrics.data.sources.opening import open_table
-from crimetrics.data.sources.table import Table
 from crimetrics.data.text import listed
 from crimetrics.errors import InputError
 from crimetrics.scoring.as_stored import stored_numbers, undoubted, without_doubt
@@ -52,13 +49,6 @@ class Answers:
     """For each row: NaN where it is missing, and infinite where it is not allowed."""
     problems: Ints
     """For each of the column's distinct values."""
-
-
-def open_for(data: Any, names: Sequence[str], reading: Mapping[str, Any]) -> Table:
-    def fit(header: Header) -> float:
-        return sum(name in header for name in names) / len(names)
-
-    return open_table(data, fit, reading.get("sheet"), reading.get("encoding"))
 
 
 def positions_in(header: Header, inputs: Sequence[Input]) -> list[int]:

@@ -41,7 +41,7 @@ def validated_instrument(
     *,
     method: str,
     sample: Sample,
-    outcome: Definition | str,
+    outcome: Definition,
     base_rate: float,
     performance: Mapping[str, Estimate],
     validation: str,
@@ -52,17 +52,12 @@ def validated_instrument(
 ) -> Instrument:
     """The bands rest on `held_out`: risks at the last horizon."""
     cohort = held_out[1]
-    names = (
-        Definition(outcome.partition(" = ")[0], outcome.partition(" = ")[2])
-        if isinstance(outcome, str)
-        else outcome
-    )
     basis = Basis(
         sample.rows_used,
         sample.sha256,
-        names.outcome,
-        names.event,
-        time_title(sample, names),
+        outcome.outcome,
+        outcome.event,
+        time_title(sample, outcome),
         competing=cohort.competing is not None,
     )
     card = card_for(method, sample, cohort, basis, base_rate, performance, validation, notes)

@@ -101,7 +101,11 @@ class Likelihood:
         except np.linalg.LinAlgError:
             return -np.inf, coefficients, information
         solved = _forward_substitution(root, self.design.T)
-        leverage = variances * np.einsum("ij,ij->j", solved, solved)
+        lengths = np.einsum("ij,ij->j", solved, solved)
+        if not np.isfinite(lengths).all():
+            # The information is singular, and only rounding let it be factored.
+            return -np.inf, coefficients, information
+        leverage = variances * lengths
         weights = 1.0 if self.weights is None else self.weights
         gradient = (residuals + leverage * (0.5 - self.event + residuals / weights)) @ self.design
         # The penalty's curvature is mostly that of the rows with high leverage. Secants supply the rest.
