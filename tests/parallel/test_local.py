@@ -67,7 +67,6 @@ def work_alone(values, number):
     return (values @ values)[number].sum()
 
 
-@needs_cores
 def test_a_thread_keeps_to_its_batch_and_then_helps_with_anothers():
     work, mine, theirs = Round(None, None, range(9), batch=3), [], []
     with ThreadPoolExecutor(1) as other:
@@ -79,6 +78,7 @@ def test_a_thread_keeps_to_its_batch_and_then_helps_with_anothers():
     assert (theirs, mine) == ([0, 1], [3, 4, 5, 6, 7, 8, 2])
 
 
+@needs_cores
 def test_a_dead_workers_task_is_done_by_the_caller(tmp_path):
     task = meeting(lambda values, number, in_worker: os._exit(1) if in_worker else number)
     with open_workers(2) as workers:
