@@ -179,10 +179,10 @@ def test_the_catalog_and_the_rules_load_without_scikit_learn():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_the_models_and_their_comparison_load_without_scikit_learn():
+def test_a_worker_loads_the_models_without_scikit_learn_or_pandas():
     script = (
         "import sys, crimetrics; from crimetrics.learners.catalog import MODELS, learner\n"
-        "import crimetrics.comparison.study; [learner(name) for name in MODELS]\n"
-        "assert 'sklearn' not in sys.modules"
+        "import crimetrics.comparison.importance; [learner(name) for name in MODELS]\n"
+        "assert not {'sklearn', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

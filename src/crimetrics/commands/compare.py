@@ -161,10 +161,11 @@ def compare(
         start_for_study(workers, inputs.study, names, jobs)
         # The models are loaded after the checks, and while the workers start.
         from crimetrics.comparison.study import Request, run_study
+        from crimetrics.parallel.threads import one_blas_thread
 
-        result, test_rows = run_study(
-            inputs, Request(names, grids, keep, save_rows, reference, office), workers, notes
-        )
+        request = Request(names, grids, keep, save_rows, reference, office)
+        with one_blas_thread():
+            result, test_rows = run_study(inputs, request, workers, notes)
     if predictions is not None:
         written = write_rows(test_rows(), str(predictions), **target)
         result = replace(result, notes=(*result.notes, *written))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from crimetrics.comparison.assessment import HeldOut
-from crimetrics.comparison.fitting import Failure, Study
+from crimetrics.comparison.fitting import Failure, Study, attempt
 from crimetrics.comparison.importance import importances, shuffled_losses
 from crimetrics.comparison.instrument import fit_to_all
 from crimetrics.comparison.recipe import recipe
@@ -70,7 +70,7 @@ def finish(
         "card": [partial(fit_to_all, final=card)] if card and not keeps_card else [],
     }
     outcomes = list(
-        workers.map(_attempt, trials.study, [job for own in jobs.values() for job in own], "Finishing")
+        workers.map(attempt, trials.study, [job for own in jobs.values() for job in own], "Finishing")
     )
 
     def collect(kind: str) -> list[Any]:
@@ -87,11 +87,3 @@ def finish(
         curves[0] if curves else (),
         next(iter(fitted if keeps_card else cards), None),
     )
-
-
-def _attempt(study: Study, job: Callable[[Study], Any]) -> Any:
-    study.release()
-    try:
-        return job(study)
-    except Exception as error:
-        return Failure.of(error)

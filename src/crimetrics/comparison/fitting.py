@@ -1,6 +1,7 @@
 """The work that is handed to workers: one model's settings, fitted without some parts and scored on them."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -96,3 +97,12 @@ def score_fold(study: Study, fit: Fit) -> Scored | Failure:
     if not np.isfinite(scores).all():
         return Failure("it gave scores that are not numbers")
     return Scored(scores, time.perf_counter() - began)
+
+
+def attempt(study: Study, job: Callable[[Study], Any]) -> Any:
+    """For a job that the comparison can do without."""
+    study.release()
+    try:
+        return job(study)
+    except Exception as error:
+        return Failure.of(error)

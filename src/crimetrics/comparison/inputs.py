@@ -7,9 +7,11 @@ import numpy as np
 
 from crimetrics.cohort.intake import Intake, take_in
 from crimetrics.cohort.summary import Definition
-from crimetrics.comparison.cases import Cases, read_cases
-from crimetrics.comparison.design import Design, plan
+from crimetrics.comparison.cases import Cases
+from crimetrics.comparison.design import Design
 from crimetrics.comparison.fitting import Study
+from crimetrics.comparison.partitioning import plan
+from crimetrics.comparison.reading import read_cases
 from crimetrics.comparison.splitting import Splitter
 from crimetrics.data.dataset import Dataset
 from crimetrics.data.names import Spec

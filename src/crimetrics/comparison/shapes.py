@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
 
 from crimetrics.arrays import Bools, Floats
 from crimetrics.comparison.fitting import Study
@@ -13,7 +12,6 @@ from crimetrics.data.text import number_text
 from crimetrics.learners.gam import GAM
 from crimetrics.learners.logistic import logistic_rule
 from crimetrics.learners.recipe import Recipe
-from crimetrics.learners.survival.discrete import DiscreteGAM
 from crimetrics.scoring.rule import Rule
 from crimetrics.stats.logistic import expit
 from crimetrics.stats.smoothing import inner_grid
@@ -63,6 +61,8 @@ def shapes(study: Study, gam: Recipe) -> list[Shape]:
         return []
     cohort = cases.cohort.take(training)
     if cohort.horizons:
+        from crimetrics.learners.survival.discrete import DiscreteGAM
+
         columns, event, _, rows = DiscreteGAM.expanded(columns, DiscreteGAM.causes(cohort)[0])
         values = values.take(rows, axis=1)
     additive, linear = GAM(**gam.setting).fit_rule(columns, event), logistic_rule(columns, event)
@@ -126,6 +126,8 @@ def _forward_tests(
     products: Floats, fitted: int, candidates: list[Nonlinearity], independent_share: float
 ) -> dict[int, tuple[float, str | None]]:
     """The clearest nonlinearity is allowed for before the next is tested, lest a correlate be blamed."""
+    from scipy.special import chdtrc
+
     products = _allow_for(products, np.arange(fitted))
     ends = fitted + np.cumsum([len(candidate.terms) for candidate in candidates])
     waiting = {b.at: (b, np.arange(end - len(b.terms), end)) for b, end in zip(candidates, ends, strict=True)}

@@ -19,6 +19,7 @@ from crimetrics.data.terms import Factor, Term
 
 FEWEST_ROWS = 5
 """A category, or being missing, gets an effect of its own only with this many training rows."""
+LARGEST_NUMBER = 1e100
 CELLS_AT_ONCE = 2**20
 
 Values = Floats | Sequence[Floats]

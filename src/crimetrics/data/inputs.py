@@ -6,11 +6,9 @@ import numpy as np
 
 from crimetrics.arrays import Floats
 from crimetrics.data.column import Column
-from crimetrics.data.encoding import Input
+from crimetrics.data.encoding import LARGEST_NUMBER, Input
 from crimetrics.data.roles import Categories, Ordered
 from crimetrics.data.text import caseless
-
-LARGEST_NUMBER = 1e100
 
 
 def input_of(column: Column, found: Floats | Ordered | Categories) -> tuple[Input, Floats]:

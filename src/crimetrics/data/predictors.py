@@ -11,8 +11,8 @@ from crimetrics.arrays import Floats
 from crimetrics.data import limits
 from crimetrics.data.column import Column
 from crimetrics.data.dataset import Dataset
-from crimetrics.data.encoding import Input
-from crimetrics.data.inputs import LARGEST_NUMBER, input_of
+from crimetrics.data.encoding import LARGEST_NUMBER, Input
+from crimetrics.data.inputs import input_of
 from crimetrics.data.loading import load
 from crimetrics.data.names import Spec
 from crimetrics.data.roles import Categories, Ordered, as_numbers, as_predictor

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import minimize
 
 from crimetrics.arrays import Bools, Floats, row_blocks
 from crimetrics.learners.moments import Moments
@@ -10,7 +11,7 @@ from crimetrics.learners.outcome import base_logit
 from crimetrics.scoring.network import Network
 
 MOST_STEPS = 100
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 8192
 FEW_UNITS = 5
 """Up to this many hidden units, a product for each unit is quicker than one for all."""
 
@@ -63,8 +64,6 @@ class Loss:
         return loss / self._rows, (gradient + 8 * decay * decayed) / self._rows
 
     def minimise(self, hidden: int, decay: float, seed: int) -> Network:
-        from scipy.optimize import minimize
-
         width = len(self._moments.centre) + 1
         rng = np.random.default_rng(seed)
         drawn = rng.normal(0, 0.3 / np.sqrt(width), hidden * width), rng.normal(0, 0.5, hidden)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
-from scipy.optimize import nnls
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.learners.catalog import CARD, MODELS, USUAL_MEMBERS, learner
@@ -22,6 +21,8 @@ MEMBERS = [name for name in MODELS if name not in ("stack", CARD)]
 
 def stack_weights(out_of_fold_risks: Floats, event: Bools, row_weights: Floats | None = None) -> Floats:
     """The non-negative weights, summing to 1, with the lowest Brier score. Risks have a column per model."""
+    from scipy.optimize import nnls
+
     errors = out_of_fold_risks - event[..., None]
     if row_weights is not None:
         errors *= np.sqrt(row_weights)[..., None]

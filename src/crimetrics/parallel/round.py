@@ -22,7 +22,8 @@ class Round:
         self._unbegun = deque(
             deque(range(len(tasks))[start : start + batch]) for start in range(0, len(tasks), batch)
         )
-        self._begun: dict[int, deque[int]] = {}
+        # The first batch is the caller's, which has loaded all that it needs.
+        self._begun = {threading.get_ident(): self._unbegun.popleft()} if tasks else {}
         self._taking = threading.Lock()
         self._began = time.monotonic()
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from crimetrics.data.encoding import Encoder, Input
+from crimetrics.data.encoding import LARGEST_NUMBER, Encoder, Input
 from crimetrics.data.expressions import rename
 from crimetrics.data.numerals import parse_number
-from crimetrics.data.predictors import LARGEST_NUMBER
 from crimetrics.report.questions import Question, questions, questions_in_order, worded
 from crimetrics.scoring.explanation import Explainer
 from crimetrics.scoring.gaps import GapPattern

@@ -9,8 +9,7 @@ import pandas as pd
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.data.column import Column
-from crimetrics.data.encoding import Encoder, Input
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER, Encoder, Input
 from crimetrics.data.names import Header
 from crimetrics.data.numerals import parse_number
 from crimetrics.data.roles.codes import far_codes, labelled_unknown

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from crimetrics.arrays import Floats, Ints, row_blocks
-from crimetrics.data.encoding import Encoder, Input, Values
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER, Encoder, Input, Values
 from crimetrics.scoring.blocks import ROWS_IN_CACHE
 from crimetrics.scoring.checklist import Checklist
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.data.derived.recipe import Recipe
-from crimetrics.data.encoding import Encoder, Input, Values
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER, Encoder, Input, Values
 from crimetrics.data.missing import MissingSpec
 from crimetrics.data.sample import duration
 from crimetrics.data.sources.opening import open_for

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from crimetrics.data.encoding import Input
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER, Input
 
 TAIL_FACTOR, LEAST_COUNT_LIMIT = 10, 50
 """A long-tailed quantity may reach ten times the study's highest value, and a count at least 50."""

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
-from crimetrics.data.encoding import Encoder, Input, Part
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER, Encoder, Input, Part
 from crimetrics.scoring.rule import Rule
 
 UNKNOWN = LARGEST_NUMBER

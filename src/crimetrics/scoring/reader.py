@@ -12,8 +12,7 @@ from crimetrics.data.column import Column
 from crimetrics.data.days import day_numbers
 from crimetrics.data.derived.making import derived_column
 from crimetrics.data.derived.recipe import Recipe
-from crimetrics.data.encoding import Encoder, Input
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER, Encoder, Input
 from crimetrics.data.missing import MissingCodes, MissingSpec
 from crimetrics.data.names import Header
 from crimetrics.data.roles import as_dates

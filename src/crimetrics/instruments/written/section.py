@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from crimetrics.data.inputs import LARGEST_NUMBER
+from crimetrics.data.encoding import LARGEST_NUMBER
 from crimetrics.data.text import listed, number_text, quoted, tidy, value_text
 from crimetrics.errors import InputError
 
