@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.model_selection import ParameterGrid
+from sklearn import config_context
+from sklearn.model_selection import GridSearchCV, ParameterGrid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from crimetrics.errors import InputError
@@ -55,6 +58,14 @@ def test_passes_scikit_learns_checks(name):
 
 def test_the_radial_machine_passes_scikit_learns_checks():
     check_estimator(learner("svm")(kernel="rbf"), on_skip=None)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_pipeline_can_be_tuned(routing, bent):
+    pipeline = make_pipeline(StandardScaler(), learner("tree")())
+    with config_context(enable_metadata_routing=routing):
+        search = GridSearchCV(pipeline, {"tree__max_depth": [1, 4]}, cv=2, error_score="raise")
+        assert search.fit(bent.columns, bent.event).best_params_ == {"tree__max_depth": 4}
 
 
 @each_model

@@ -81,6 +81,14 @@ class RuleClassifier(ABC):
         vars(self).update(params)
         return self
 
+    def get_metadata_routing(self) -> Any:
+        """Where routing is switched on, a pipeline cannot score without this."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=None)
+        return request
+
     def __repr__(self) -> str:
         params = ", ".join(f"{key}={value!r}" for key, value in self.get_params().items())
         return f"{type(self).__name__}({params})"
