@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import crimetrics
+from crimetrics.learners.catalog import learner
 from crimetrics.report.instrument_files import instrument_pages
 from crimetrics.report.score_sheet import score_sheet
 from crimetrics.scoring.explanation import Explainer
@@ -82,6 +83,22 @@ def test_the_calculator_agrees_with_score(name, model, show):
     if (parts := expected.filter(like="part_").dropna()).size:
         shown = [points[-1 - parts.shape[1] : -1] for points in found["points"][parts.index]]
         np.testing.assert_allclose(shown, parts, rtol=0, atol=0.005 + 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [("nnet", {"units": "rectified"}), ("gbm", {"leaves": 8}), ("adaboost", {"max_depth": 1})],
+)
+def test_the_calculator_agrees_with_a_newly_fitted_rule(name, setting, model, show):
+    checklist, rng = crimetrics.load(model("network")), np.random.default_rng(0)
+    ratings = rng.integers(3, size=(400, 5)).astype(float)
+    event = rng.logistic(size=400) < ratings[:, 0] * ratings[:, 1] - ratings[:, 2]
+    rule = learner(name)(**setting).fit_rule(ratings, event)
+    instrument = replace(checklist, model=replace(checklist.model, rule=rule, intercept=0.0, slope=1.0))
+    people, entries = random_people(instrument, 60, gaps=0.1)
+    expected, found = instrument.predict(people), pd.DataFrame(show(instrument).evaluate(ENTER, entries))
+    assert np.nanstd(expected) > 0.1
+    np.testing.assert_allclose(pd.to_numeric(found["risk"]), expected, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize(("name", "version"), [("aliased", 1), ("aliased", 2), ("gam", 2), ("formula", 1)])

@@ -1,1 +1,1 @@
-"""Fitted models as plain arrays, scored with NumPy alone."""
+"""Fitted models as plain arrays that score rows without scikit-learn."""
