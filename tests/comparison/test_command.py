@@ -46,6 +46,19 @@ def test_awkward_predictors_drop_no_row(cohort, run):
     assert "empty and same" in notes and "kind (2 categories)" in notes and "y and part" in notes
 
 
+def test_a_fold_in_which_no_predictor_varies_fails_no_model(cohort, run):
+    frame = cohort(200).assign(kind="usual")
+    frame.loc[frame.index[frame.part == "train"][:10], "kind"] = ["rare", "other"] * 5
+    assert not run(frame, predictors="kind", models="logistic,tree,mars,gam,gbm,knn").failed
+
+
+def test_the_methods_say_which_network_and_forest_were_fitted(cohort, run):
+    grid = {"nnet": {"units": ["rectified"], "hidden": [2]}, "forest": {"trees": [3]}}
+    page = run(cohort(200), models=None, grid=grid, folds=2).to_html()
+    assert "6 networks, each with 2 rectified hidden units" in page and "random half" in page
+    assert "Adam: A method" in page and "On bagging" in page
+
+
 def test_a_failing_model_is_named_and_the_rest_finish(cohort, run, monkeypatch):
     def fail(*arguments):
         raise MemoryError("no room")
@@ -56,8 +69,8 @@ def test_a_failing_model_is_named_and_the_rest_finish(cohort, run, monkeypatch):
         {"logistic", "lda", "stack"},
         {"tree": "MemoryError: no room"},
     )
-    assert "tree failed" in result.summary() and result.kept is None
-    with pytest.raises(InputError, match=r"Every model failed: tree \(MemoryError"):
+    assert "Classification tree failed" in result.summary() and result.kept is None
+    with pytest.raises(InputError, match=r"Every model failed: the classification tree \(MemoryError"):
         run(cohort(), models="tree")
 
 

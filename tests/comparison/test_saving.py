@@ -34,7 +34,7 @@ def test_peoples_rows_are_neither_saved_nor_stacked_by_default(cohort, run):
     options = {"predictors": "a,b", "models": "logistic,lda,knn,stack"}
     result = run(frame, **options)
     assert (result.recommended, result.attachments()) == ("knn", {})
-    assert "knn is made of people's rows" in " ".join(result.notes)
+    assert "a file of nearest neighbours would disclose" in " ".join(result.notes)
     assert "knn" not in result.models["stack"].params["weights"]
     allowed = run(frame, keep="stack", save_rows=True, **options)
     assert allowed.models["stack"].params["weights"]["knn"] > 0.5

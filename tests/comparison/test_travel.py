@@ -3,6 +3,7 @@ import pytest
 
 import crimetrics
 from crimetrics import InputError
+from crimetrics.learners.catalog import learner
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +65,18 @@ def test_each_site_is_scored_by_a_fit_to_the_others(regions, risks):
     _, again = risks(turned, split=None, site="region", models="logistic,tree,stack")
     assert again.logistic[north].to_numpy() == pytest.approx(predicted.logistic[north], abs=1e-9)
     assert again["stack"][north].to_numpy() == pytest.approx(predicted["stack"][north], abs=1e-9)
+
+
+def test_a_member_that_fails_at_a_later_site_does_not_stop_the_stack(cohort, run, monkeypatch):
+    frame = cohort(2000, lambda d: 2 * d.a + 3.0 * (d.b * d.c > 0) + 2 * abs(d.c) - 3)
+    frame["region"], fit = np.repeat(["a", "b", "c"], [900, 900, 200]), learner("mars").fit_rules
+
+    def fail_without_the_last_site(columns, *arguments):
+        return 1 / 0 if len(columns) == 1800 else fit(columns, *arguments)
+
+    monkeypatch.setattr(learner("mars"), "fit_rules", fail_without_the_last_site)
+    result = run(frame, split=None, site="region", models="logistic,tree,mars,stack", folds=2)
+    assert (result.recommended, list(result.failed), result.kept) == ("stack", ["mars"], "stack")
 
 
 def test_a_person_at_two_sites_never_trains_the_model_that_tests_them(regions, risks):

@@ -1,7 +1,7 @@
 """From the splits' test scores to each model's figures."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +22,7 @@ from crimetrics.evaluation.score import Scored
 from crimetrics.evaluation.sites import Siting
 from crimetrics.evaluation.splits import Splits
 from crimetrics.learners.settings import Setting
-from crimetrics.stats.estimate import Estimate, logit_wald, wald
+from crimetrics.stats.estimate import Estimate, logit_wald
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +106,6 @@ class HeldOut:
         """At the last of any horizons."""
         return criteria(area, self.cohort, np.atleast_2d(risks)[-1], self.base_rate)
 
-    def difference(self, first: Scored, second: Scored, extra_losses: Floats) -> Difference:
-        gap, se = self.losses.mean(extra_losses)
-        return replace(difference(first, second), brier=wald(gap, se) if se > 0 else Estimate(gap))
-
     def scored(self, trials: Trials, name: str) -> Scored:
         risks, horizons = held_out_risks(trials, name), self.cohort.horizons
         refits = tuple(as_score(name, each, horizons) for each in _refit_risks(trials, name))
@@ -152,7 +148,7 @@ def assess(
     def against(name: str, other: str) -> Difference | None:
         if name == other or other not in scored:
             return None
-        return held.difference(scored[name], scored[other], losses[name] - losses[other])
+        return difference(scored[name], scored[other], held.losses.mean(losses[name] - losses[other]))
 
     def figures(name: str) -> ModelFigures:
         tuned = overall.models[name]

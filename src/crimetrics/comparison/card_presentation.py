@@ -1,7 +1,7 @@
 """The whole-number card in words and tables."""
 
 from crimetrics.comparison.findings import Findings
-from crimetrics.comparison.verdict import at_last, named
+from crimetrics.comparison.verdict import at_last
 from crimetrics.evaluation.presentation.sentences import brier_name
 from crimetrics.learners.catalog import CARD
 from crimetrics.report.questions import worded
@@ -26,7 +26,7 @@ def on_cost(result: Findings) -> list[str]:
     best = "the best other model, " if len(result.models) > 2 else ""
     area = number(result.models[CARD].final.auc.estimate)
     return [
-        f"{size} Its simplicity {verdict}: against {best}{named(result, card.rival)}, its test AUC"
+        f"{size} Its simplicity {verdict}: against {best}{result.named(card.rival)}, its test AUC"
         f"{at_last(result)} of {area} differs by {in_words(gap.auc.as_estimate(), 'signed')}, and its "
         f"{brier_name(result.cohort)}, where lower is better, by {in_words(brier, 'signed', 4)}."
     ]

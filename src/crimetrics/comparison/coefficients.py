@@ -18,7 +18,8 @@ def reference_coefficients(
 ) -> tuple[Coefficient, ...]:
     """In the data's own units. `width` is about how many there are."""
     used = study.design.partitions[0] >= 0
-    cohort, name = study.cases.cohort.take(used), study.cases.lineup.reference
+    cohort, lineup = study.cases.cohort.take(used), study.cases.lineup
+    name = lineup.named(lineup.reference)
     if width > min(MOST_COLUMNS, cohort.n_people - 2):
         notes.append(f"The ratios of {name} are not listed, because it has too many terms.")
         return ()

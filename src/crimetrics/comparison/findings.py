@@ -69,6 +69,9 @@ class Findings(CohortResult):
     def full_names(self) -> dict[str, str]:
         return {name: self.lineup.models[name].label for name in self.models}
 
+    def named(self, name: str) -> str:
+        return self.lineup.named(name)
+
     def labelled(self, labels: Labels) -> Self:
         return replace(super().labelled(labels), tested=labelled_cohort(self.tested, labels))
 

@@ -35,13 +35,14 @@ def recipe_to_keep(
     if not held.cohort.has_both_outcomes:
         notes.append("No model was saved, because test rows with a single outcome cannot validate one.")
         return None
+    named = trials.study.cases.lineup.named(name)
     if name in trials.failed:
-        notes.append(f"No model was saved, because {name} failed.")
+        notes.append(f"No model was saved, because {named} failed.")
         return None
     final = recipe(name, overall, trials)
     if final.holds_rows and not trials.save_rows:
         notes.append(
-            f"No model was saved: {name} is made of people's rows, which its file would disclose. "
+            f"No model was saved: a file of {named} would disclose people's rows. "
             "Save another with --keep NAME, or allow it with --save-rows."
         )
         return None

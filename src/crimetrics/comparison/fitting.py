@@ -30,7 +30,7 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class Fitted:
     scores: Floats
     """For each setting a line, or with horizons a line for each."""
     seconds: float
@@ -67,6 +67,9 @@ class Study:
             held_out = encoder.transform(
                 self.cases.values.compress(self.rows(fold.repeat, fold.scored), axis=1)
             )
+            if not columns.shape[1]:
+                # No predictor varies in this fold. Given a constant, every model gives the base rate.
+                columns, held_out = np.zeros((len(columns), 1)), np.zeros((len(held_out), 1))
             found = self._latest[key] = columns, outcome_of(self.cases.cohort.take(training)), held_out
             for array in found:
                 if isinstance(array, np.ndarray):
@@ -80,7 +83,7 @@ class Study:
         return Study, (self.cases, self.design, self.seed)
 
 
-def score_fold(study: Study, fit: Fit) -> Scored | Failure:
+def score_fold(study: Study, fit: Fit) -> Fitted | Failure:
     columns, outcome, held_out = study.encoded(fit.fold, fit.model)
     try:
         model = study.cases.lineup.learner(fit.model)
@@ -96,7 +99,7 @@ def score_fold(study: Study, fit: Fit) -> Scored | Failure:
         return Failure.of(error)
     if not np.isfinite(scores).all():
         return Failure("it gave scores that are not numbers")
-    return Scored(scores, time.perf_counter() - began)
+    return Fitted(scores, time.perf_counter() - began)
 
 
 def attempt(study: Study, job: Callable[[Study], Any]) -> Any:

@@ -44,10 +44,11 @@ def choose_models(
     names = set(named or grids or (lineup.models.keys() - {CARD}) | ({keep} & {CARD}))
     if names - {CARD} == {STACK}:
         names |= set(lineup.usual_members)
-        notes.append(f"A stack needs models to combine, so {listed(lineup.usual_members)} were added.")
+        added = listed(map(lineup.named, lineup.usual_members))
+        notes.append(f"A stack needs models to combine, so {added} were added.")
     if names == {CARD}:
         names.add(lineup.reference)
-        notes.append(f"To show what the card's simplicity costs, {lineup.reference} was added.")
+        notes.append(f"To show what the card's simplicity costs, {lineup.named(lineup.reference)} was added.")
     ordered = [name for name in lineup.models if name in names]
     if keep and keep not in names:
         raise InputError(f"--keep {keep} is not among the models compared: {', '.join(ordered)}.", "keep")

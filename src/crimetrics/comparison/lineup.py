@@ -15,6 +15,8 @@ from crimetrics.learners.catalog import (
 )
 
 MOST_TRANSPARENT = ("logistic", "lda", "pls", "tree", "gam", "mars", "fda", "logitboost", "adaboost", "gbm")
+WITH_ARTICLE = {"tree", "nnet", "svm", "gam", "forest", "stack", "cure", "points"}
+PROPER_NAMES = {"adaboost", "logitboost", "cox", "weibull"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class Lineup:
     @property
     def models(self) -> Mapping[str, Entry]:
         return models_for(self.timed)
+
+    def named(self, name: str) -> str:
+        """A model's label inside a sentence."""
+        label = self.models[name].label
+        article = "the " if name in WITH_ARTICLE else ""
+        return article + (label if name in PROPER_NAMES else label[0].lower() + label[1:])
 
     def learner(self, name: str) -> Any:
         return learner_for(name, self.timed)

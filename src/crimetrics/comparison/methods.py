@@ -3,8 +3,8 @@
 from crimetrics.comparison.findings import Findings
 from crimetrics.comparison.grids import STACK
 from crimetrics.comparison.selection import NEARLY_EQUAL
-from crimetrics.comparison.verdict import named
 from crimetrics.data.encoding import FEWEST_ROWS
+from crimetrics.learners.rectified import NETWORKS
 from crimetrics.report.wording import counted, listed
 
 SURVIVAL_METHODS = {
@@ -20,7 +20,8 @@ SURVIVAL_METHODS = {
 
 
 def methods(result: Findings) -> list[str]:
-    paragraphs = (each(result) for each in (_design, _encoding, _models, _tuning, _choice, _figures))
+    parts = _design, _encoding, _models, _over_time, _tuning, _choice, _figures
+    paragraphs = (each(result) for each in parts)
     return [" ".join(filter(None, sentences)) for sentences in paragraphs if sentences]
 
 
@@ -53,7 +54,7 @@ def _design(result: Findings) -> list[str]:
     return [
         f"Following Tollenaar and van der Heijden ({2019 if result.lineup.timed else 2013}), we assessed "
         f"{counted(len(result.models), 'model')} for predicting {result.cohort.names.outcome}: "
-        f"{listed((named(result, name) for name in result.models), most=20)}.",
+        f"{listed((result.named(name) for name in result.models), most=20)}.",
         split,
     ]
 
@@ -72,17 +73,33 @@ def _encoding(result: Findings) -> list[str]:
 
 
 def _models(result: Findings) -> list[str]:
+    """What a reader could not tell from a model's name."""
+    sentences = []
+    if "nnet" in result.models:
+        setting = result.models["nnet"].params
+        units = counted(setting["hidden"], f"{setting.get('units', 'logistic')} hidden unit")
+        sentences.append(
+            f"The neural network averaged the logits of {NETWORKS} networks, each with {units}. They read "
+            "the columns' normal scores, and were fitted by Adam (Kingma and Ba, 2015) with ridge and lasso "
+            "penalties."
+            if setting.get("units") == "rectified"
+            else f"The neural network had {units}, and weight decay."
+        )
+    if "forest" in result.models:
+        sentences.append(
+            "Each tree of the forest grew on a random half of the rows (Friedman and Hall, 2007)."
+        )
+    return sentences
+
+
+def _over_time(result: Findings) -> list[str]:
     if not result.lineup.timed:
         return []
     used = {
         text: [name for name in names if name in result.models] for names, text in SURVIVAL_METHODS.items()
     }
     return [
-        *(
-            text.format(listed(named(result, each) for each in names))
-            for text, names in used.items()
-            if names
-        ),
+        *(text.format(listed(result.named(each) for each in names)) for text, names in used.items() if names),
         "Each model was fitted once for the event and once for the competing event, and the two hazards were "
         "combined into a cumulative incidence (Aalen and Johansen, 1978)."
         if result.cohort.names.competing
@@ -128,7 +145,7 @@ def _choice(result: Findings) -> list[str]:
         best = "the lowest Brier score over the splits, so its own figures are slightly optimistic"
     else:
         best = "the lowest cross-validated Brier score in the training rows"
-    order = ", ".join(named(result, name) for name in result.lineup.by_transparency if name in result.models)
+    order = ", ".join(result.named(name) for name in result.lineup.by_transparency if name in result.models)
     return [
         f"The best model has {best}. The recommended one is the first, in the order {order}, whose Brier "
         "score on the same rows is not reliably higher (a paired one-sided test at 2.5%, divided by the "

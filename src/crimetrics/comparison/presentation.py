@@ -6,7 +6,7 @@ from crimetrics.comparison.findings import Findings
 from crimetrics.comparison.methods import methods
 from crimetrics.comparison.selection import NEARLY_EQUAL
 from crimetrics.comparison.tables import MODEL, tables
-from crimetrics.comparison.verdict import answer, deciding_rows, named
+from crimetrics.comparison.verdict import answer, deciding_rows
 from crimetrics.evaluation.presentation.methods import paragraphs, tripod
 from crimetrics.evaluation.presentation.sentences import basis, brier_name
 from crimetrics.evaluation.presentation.view import View
@@ -52,7 +52,7 @@ def _close_second(result: Findings) -> str:
     if not close or result.recommended == CARD or reference in (result.recommended, result.kept):
         return ""
     return (
-        f"The {brier_name(result.cohort)} of {named(result, reference)} was reliably higher "
+        f"The {brier_name(result.cohort)} of {result.named(reference)} was reliably higher "
         f"{deciding_rows(result)}, but within {NEARLY_EQUAL:.0%} of the best's. If being able to explain a "
         f"risk matters more, save it with --keep {reference}."
     )
@@ -75,4 +75,4 @@ def _nonlinearity(result: Findings) -> str:
 
 
 def _saved(result: Findings) -> str:
-    return f"The model file holds {named(result, result.kept)}, refitted on all rows." if result.kept else ""
+    return f"The model file holds {result.named(result.kept)}, refitted on all rows." if result.kept else ""

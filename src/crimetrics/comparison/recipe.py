@@ -17,6 +17,6 @@ def recipe(name: str, choices: Choices, trials: Trials) -> Recipe:
         cohort = trials.study.cases.cohort.take(choices.rows)
         platt = recalibrate(scores[name], cohort.event, cohort.weights, **PLATT)
     if name != STACK:
-        return Recipe(name, trials.settings[name][tuned.setting], platt, (), timed, trials.study.cases.inputs)
+        return Recipe(name, trials.setting(name, tuned), platt, (), timed, trials.study.cases.inputs)
     members = tuple(recipe(member, choices, trials) for member in choices.weights)
     return Recipe(name, {"weights": choices.weights}, platt, members, timed)

@@ -25,6 +25,7 @@ from crimetrics.comparison.spread import spread
 from crimetrics.comparison.trials import Choices, Trials
 from crimetrics.data.encoding import Encoder
 from crimetrics.data.sample import Sample
+from crimetrics.evaluation.differences import difference
 from crimetrics.evaluation.groups import Grouping
 from crimetrics.evaluation.losses import as_score
 from crimetrics.evaluation.over_time import about_follow_up
@@ -157,7 +158,7 @@ def _card(
     gap = None
     if rival:
         extra = held.losses.of(scored[CARD]) - held.losses.of(scored[rival])
-        gap = held.difference(scored[CARD], scored[rival], extra)
+        gap = difference(scored[CARD], scored[rival], held.losses.mean(extra))
     return CardFindings.of(Instrument(Card("", "", ""), *fitted, order=sample.columns), rival, gap)
 
 
@@ -176,7 +177,9 @@ def select_among(study: Study, overall: Choices, scored: Mapping[str, Scored]) -
 def _gaps(result: Findings) -> Iterator[str]:
     """The reason for each figure that is None."""
     if unsure := [
-        name for name, model in result.models.items() if not (model.final.auc.ci or name in result.shown)
+        result.named(name)
+        for name, model in result.models.items()
+        if not (model.final.auc.ci or name in result.shown)
     ]:
         yield (
             f"No AUC interval for {listed(unsure)}: the test rows have under two people of one outcome, or "
@@ -206,19 +209,16 @@ def _follow_up_notes(inputs: Inputs, width: int) -> Iterator[str]:
         )
 
 
-def _model_notes(trials: Trials, overall: Choices, rows: int) -> list[str]:
-    notes = [f"{name} failed and is left out ({reason})." for name, reason in trials.failed.items()]
-    for name, settings in trials.settings.items():
-        if (
-            caveat := trials.study.cases.lineup.learner(name)
-            .build(settings[overall.models[name].setting], 0)
-            .caveat(rows)
-        ):
-            notes.append(f"{name}: {caveat}")
-    personal = [name for name in trials.settings if trials.holds_rows(name, overall.models[name])]
+def _model_notes(trials: Trials, overall: Choices, rows: int) -> Iterator[str]:
+    lineup, tuned = trials.study.cases.lineup, overall.models
+    for name, reason in trials.failed.items():
+        yield f"{lineup.models[name].label} failed and is left out ({reason})."
+    for name in trials.settings:
+        if caveat := lineup.learner(name).build(trials.setting(name, tuned[name]), 0).caveat(rows):
+            yield caveat
+    personal = [lineup.named(name) for name in trials.settings if trials.holds_rows(name, tuned[name])]
     if personal and overall.weights and not trials.save_rows:
-        notes.append(
-            f"The stack leaves out {' and '.join(personal)}: a model made of people's rows cannot be saved "
+        yield (
+            f"The stack leaves out {listed(personal)}: a model made of people's rows cannot be saved "
             "without disclosing them."
         )
-    return notes

@@ -8,7 +8,7 @@ from crimetrics.comparison.card_presentation import card_tables
 from crimetrics.comparison.criteria import Criteria
 from crimetrics.comparison.findings import Findings
 from crimetrics.comparison.shapes import LEVEL
-from crimetrics.comparison.verdict import deciding_rows, named
+from crimetrics.comparison.verdict import deciding_rows
 from crimetrics.data.encoding import Input
 from crimetrics.evaluation.presentation import follow_up, groups, sites
 from crimetrics.evaluation.presentation import tables as shared
@@ -136,8 +136,9 @@ def _models_over_time(result: Findings) -> Table:
     )
 
 
-def _setting(setting: Setting) -> str:
-    pairs = setting.get("weights", setting).items()
+def _setting(setting: Setting, result: Findings) -> str:
+    members = [(result.full_names[name], weight) for name, weight in setting.get("weights", {}).items()]
+    pairs = members or setting.items()
     return ", ".join(
         f"{key.replace('_', ' ')} {format(value, '.3g') if isinstance(value, float) else value}"
         for key, value in pairs
@@ -158,8 +159,7 @@ def _choice(result: Findings) -> Table:
         "choice",
         "How the models were tuned and chosen",
         [
-            Field("model", "Short name"),
-            Field("label", "Model"),
+            MODEL,
             Field("setting", "Setting"),
             field_of("brier"),
             Field("verdict", "Against the best's"),
@@ -167,8 +167,7 @@ def _choice(result: Findings) -> Table:
         [
             [
                 name,
-                result.lineup.models[name].label,
-                _setting(model.params),
+                _setting(model.params, result),
                 model.selection_brier,
                 verdict(name, model),
             ]
@@ -204,7 +203,7 @@ def _raw_and_calibrated(result: Findings, view: View) -> Table:
 
 def _spread(result: Findings) -> Table:
     spread, rows = result.spread, []
-    models = listed((named(result, name) for name in (spread.models if spread else ())), most=15)
+    models = listed((result.named(name) for name in (spread.models if spread else ())), most=15)
     if spread:
         rows = [
             ("Highest risk less lowest, for the median person", spread.median),

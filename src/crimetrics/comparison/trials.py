@@ -55,6 +55,13 @@ class Trials:
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     failed: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._tried = dict(self.settings)
+
+    def setting(self, name: str, tuned: Tuned) -> Setting:
+        """Also of a model that has failed since: an earlier site's stack may hold it."""
+        return self._tried[name][tuned.setting]
+
     def run(self, workers: Workers) -> Choices:
         """Try every split, and return the choices for a model that is fitted to all rows."""
         design = self.study.design
@@ -138,7 +145,8 @@ class Trials:
                 self.seconds[fit.model] += outcome.seconds
         self.study.release()
         if not self.settings:
-            reasons = "; ".join(f"{name} ({reason})" for name, reason in self.failed.items())
+            named = self.study.cases.lineup.named
+            reasons = "; ".join(f"{named(name)} ({reason})" for name, reason in self.failed.items())
             raise InputError(f"Every model failed: {reasons}. Try other models or predictors.", "models")
         return scores
 
@@ -180,9 +188,7 @@ class Trials:
         return Choices(rows, models | {STACK: stack}, weights)
 
     def holds_rows(self, name: str, tuned: Tuned) -> bool:
-        return name != STACK and self.study.cases.lineup.models[name].holds_rows(
-            self.settings[name][tuned.setting]
-        )
+        return self.study.cases.lineup.models[name].holds_rows(self.setting(name, tuned))
 
     def _settle(self, split: Split, choices: Choices, tested: Mapping[str, Floats]) -> None:
         self.choices[split] = choices

@@ -8,15 +8,13 @@ from crimetrics.report.wording import in_words, listed, number
 from crimetrics.stats.contrasts import negated
 from crimetrics.stats.estimate import Estimate
 
-WITH_ARTICLE = {"tree", "nnet", "svm", "gam", "forest", "stack", "cure", "points"}
-PROPER_NAMES = {"adaboost", "logitboost", "cox", "weibull"}
 MEASURES = "AUC", "Brier score"
 
 
 def answer(result: Findings) -> list[str]:
     name = result.recommended
-    by_group = on_groups(result.models[name].evaluation, result.cohort.names.by, named(result, name))
-    by_site = on_sites(result.models[name].evaluation, result.cohort.names.site, named(result, name))
+    by_group = on_groups(result.models[name].evaluation, result.cohort.names.by, result.named(name))
+    by_site = on_sites(result.models[name].evaluation, result.cohort.names.site, result.named(name))
     sentences = (
         _recommendation(result),
         _performance(result),
@@ -25,13 +23,6 @@ def answer(result: Findings) -> list[str]:
         by_group,
     )
     return list(filter(None, sentences))
-
-
-def named(result: Findings, name: str) -> str:
-    """A model's label inside a sentence."""
-    label = result.lineup.models[name].label
-    article = "the " if name in WITH_ARTICLE else ""
-    return article + (label if name in PROPER_NAMES else label[0].lower() + label[1:])
 
 
 def deciding_rows(result: Findings) -> str:
@@ -49,17 +40,17 @@ def deciding_rows(result: Findings) -> str:
 def _recommendation(result: Findings) -> str:
     name, best = result.recommended, result.best
     if len(result.models) == 1:
-        return f"Only {named(result, name)} was fitted."
+        return f"Only {result.named(name)} was fitted."
     opening = (
         f"{result.lineup.models[name].label} is recommended"
         if name == result.lineup.reference
-        else f"The recommended model is {named(result, name)}"
+        else f"The recommended model is {result.named(name)}"
     )
     opening += f": {deciding_rows(result)},"
     if name != best:
         return (
             f"{opening} it was the most transparent model whose {brier_name(result.cohort)} was not reliably "
-            f"higher than that of {named(result, best)}, the best of {len(result.models)}."
+            f"higher than that of {result.named(best)}, the best of {len(result.models)}."
         )
     merit = "highest SAR" if result.procedure.protocol == "paper" else f"lowest {brier_name(result.cohort)}"
     others = (
@@ -109,7 +100,7 @@ def _dissent(result: Findings) -> str:
         better = (
             f"a higher AUC{at_last(result)}" if measure == "AUC" else f"a lower {brier_name(result.cohort)}"
         )
-        return f"{named(result, name)} has {better} than {named(result, result.recommended)}, by {lead}"
+        return f"{result.named(name)} has {better} than {result.named(result.recommended)}, by {lead}"
 
     for measure in MEASURES:
         leads = {name: _lead(result, name, measure) for name in result.models}
@@ -139,8 +130,8 @@ def _rival(result: Findings) -> str:
     if name == CARD and result.card and result.card.rival == result.lineup.reference:
         # The sentence on the card's cost says the same.
         return ""
-    subject = "its AUC" if name == result.recommended else f"the AUC of {named(result, name)}"
-    gain, reference = in_words(gap.auc.as_estimate(), "signed"), named(result, result.lineup.reference)
+    subject = "its AUC" if name == result.recommended else f"the AUC of {result.named(name)}"
+    gain, reference = in_words(gap.auc.as_estimate(), "signed"), result.named(result.lineup.reference)
     return f"On the test rows, {subject}{at_last(result)} differs from {reference}'s by {gain}."
 
 

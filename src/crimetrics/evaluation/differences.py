@@ -20,14 +20,17 @@ class Difference:
     """Where both give risks."""
 
 
-def difference(first: Scored, second: Scored) -> Difference:
+def difference(first: Scored, second: Scored, brier_gap: tuple[float, float] | None = None) -> Difference:
+    """`brier_gap`, an estimate and its standard error, replaces the one at the last horizon."""
     splits, cohort = first.splits, first.cohort
     pairs = list(zip(first.fits, second.fits, strict=True))
     by_auc = auc_difference(splits, *(one.placements - other.placements for one, other in pairs))
     by_c = brier = None
     if cohort.time is not None and splits.scheme == "fixed":
         by_c = concordance_difference(cohort.ever, first.concordance, second.concordance, cohort.clusters)
-    if first.score.risk is not None and second.score.risk is not None and cohort.rate.size:
-        gap, se = mean_loss(splits, *(one.squared_errors - other.squared_errors for one, other in pairs))
+    if not brier_gap and first.score.risk is not None and second.score.risk is not None and cohort.rate.size:
+        brier_gap = mean_loss(splits, *(one.squared_errors - other.squared_errors for one, other in pairs))
+    if brier_gap:
+        gap, se = brier_gap
         brier = wald(gap, se) if se > 0 else Estimate(gap)
     return Difference(by_auc, by_c, brier)
