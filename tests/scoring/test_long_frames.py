@@ -1,11 +1,12 @@
 """The short ways that `predict` takes through long frames of plain numbers."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import crimetrics
@@ -27,6 +28,9 @@ RATINGS = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (ROWS, 5)), colum
         ("Int64", 3),
         ("float64", 0.5),
         ("float64", np.inf),
+        ("float64", 257),
+        ("float32", 0.5),
+        ("float32", 3),
     ],
 )
 def test_one_slip_in_the_last_row_costs_only_that_risk(dtype, slip):
@@ -44,8 +48,36 @@ def test_gaps_are_prorated_or_refused_in_every_block():
     frame = RATINGS.mask(np.random.default_rng(1).random(RATINGS.shape) < 0.1)
     total = 5 * frame.assign(H5=2 - frame.H5).mean(axis=1).where(frame.count(axis=1) >= 4)
     expected = 1 / (1 + np.exp(-instrument.model.intercept - instrument.model.slope * total))
-    for each in (frame, frame.astype("Int8")):
+    for each in (frame, frame.astype("Int8"), frame.astype("float32")):
         np.testing.assert_allclose(instrument.predict(each), expected, atol=1e-12)
+
+
+def test_slips_are_judged_with_all_the_ratings_in_view():
+    instrument = crimetrics.load(Path(__file__).with_name("format_1") / "unit.crimetrics")
+    shifted = RATINGS.assign(H2=RATINGS.H2 + 1)
+    with pytest.raises(crimetrics.InputError, match='"H2": its values are "1", "2", "3"'):
+        instrument.predict(shifted)
+    # One 0, however late, shows that the item is coded as in the study, and that the 3s are slips.
+    shifted.loc[ROWS - 1, "H2"] = 0
+    np.testing.assert_array_equal(np.isnan(instrument.predict(shifted)), shifted.H2 == 3)
+
+
+@given(
+    st.sampled_from(["unit", "nuffield"]),
+    st.sampled_from(["int64", "float32", "float64"]),
+    st.lists(st.lists(st.sampled_from([0, 1, 2] * 5 + [-1, 3, 9, 300]), min_size=5, max_size=5), min_size=1),
+)
+@settings(max_examples=25, deadline=None, derandomize=True)
+def test_the_short_ways_give_what_reading_every_cell_gives(method, dtype, ratings):
+    instrument = crimetrics.load(Path(__file__).with_name("format_1") / f"{method}.crimetrics")
+    frame = pd.DataFrame(ratings, columns=RATINGS.columns, dtype=dtype)
+    try:
+        expected = instrument.predict(frame.astype(str))
+    except crimetrics.InputError as error:
+        with pytest.raises(crimetrics.InputError, match=re.escape(str(error))):
+            instrument.predict(frame)
+    else:
+        np.testing.assert_allclose(instrument.predict(frame), expected, atol=1e-12)
 
 
 @given(

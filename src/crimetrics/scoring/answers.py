@@ -16,7 +16,7 @@ from crimetrics.data.roles.codes import far_codes, labelled_unknown
 from crimetrics.data.round_off import without_round_off
 from crimetrics.data.text import listed
 from crimetrics.errors import InputError
-from crimetrics.scoring.as_stored import stored_numbers, undoubted, without_doubt
+from crimetrics.scoring.as_stored import Levels, stored_numbers, undoubted, without_doubt
 from crimetrics.scoring.checklist import Checklist
 from crimetrics.scoring.code_questions import refuse_open_codings
 from crimetrics.scoring.coding import Coding
@@ -85,19 +85,29 @@ class AnswerReader:
         self.recodings = dict(recodings)
         self.in_other_unit: set[int] = set()
 
-    def as_stored(self, cells: Mapping[int, pd.Series]) -> dict[int, Floats]:
-        """The values of those inputs that `read` would take as they stand. `cells` are by input."""
-        lines = {}
-        for at, own in cells.items():
-            is_plain = self.inputs[at].name not in self.recodings and at not in self.in_other_unit
-            if is_plain and not self.codings[at].is_ambiguous and (line := stored_numbers(own)) is not None:
-                codes = [parse_number(code) for code in self.missing_codes[at]]
-                lines[at] = np.where(np.isin(line, codes), np.nan, line) if codes else line
-        lines = without_doubt(lines, {at: undoubted(self.codings[at], self.limits[at]) for at in lines})
+    def as_stored(self, cells: Mapping[int, pd.Series]) -> tuple[dict[int, Floats], Ints]:
+        """The values of those inputs that `read` would take as they stand. `cells` are by input.
+
+        With them, any rows in which it must still read all the inputs, because an item is in doubt.
+        """
+        lines = stored_numbers({at: own for at, own in cells.items() if self._is_plain(at)})
+        for at, line in lines.items():
+            codes = [parse_number(code) for code in self.missing_codes[at]]
+            if codes and (coded := np.isin(line, codes)).any():
+                lines[at] = np.where(coded, np.nan, line)
+        clear = without_doubt(lines, {at: undoubted(self.codings[at], self.limits[at]) for at in lines})
+        rows = np.empty(0, dtype=int)
         # A checklist's items are judged together.
         if self.are_items and len(lines) < len(self.inputs):
-            return {}
-        return {at: without_round_off(line) if at in self.compared else line for at, line in lines.items()}
+            return {}, rows
+        if self.are_items and len(clear) < len(lines):
+            telling = [Levels.of(self.codings[at]).telling_rows(line) for at, line in lines.items()]
+            return lines, np.unique(np.concatenate(telling))
+        return {at: without_round_off(own) if at in self.compared else own for at, own in clear.items()}, rows
+
+    def _is_plain(self, at: int) -> bool:
+        is_recoded = self.inputs[at].name in self.recodings
+        return not (is_recoded or at in self.in_other_unit or self.codings[at].is_ambiguous)
 
     def read(self, columns: Mapping[int, Column]) -> list[Answers]:
         """`columns` are by the input's place."""

@@ -32,6 +32,7 @@ from crimetrics.scoring.reader import Reader
 from crimetrics.scoring.recoding import CodesSpec
 from crimetrics.scoring.rule import Rule
 from crimetrics.scoring.support import Support, inferred_support
+from crimetrics.scoring.whole_totals import by_total, is_plain_sum
 from crimetrics.stats.cutoffs import steps_reached
 from crimetrics.stats.logistic import expit
 
@@ -94,7 +95,7 @@ class Instrument:
 
     def _risks_at(self, horizon: float | None) -> Callable[[Values], Floats]:
         if horizon is None:
-            return lambda values: score_in_blocks(self.scores(values), ROWS_IN_CACHE, self.risks)
+            return self._risks_of
         if horizon not in self.horizons:
             known = ", ".join(f"{each:g}" for each in self.horizons)
             way_out = f"Choose from: {known}." if known else "It has a single risk, so leave the horizon out."
@@ -102,6 +103,11 @@ class Instrument:
                 f"{self.card.title} gives no risk at the horizon {horizon!r}. {way_out}", "horizon"
             )
         return lambda values: self.risks_by_horizon(values)[self.horizons.index(horizon)]
+
+    def _risks_of(self, values: Values) -> Floats:
+        if isinstance(self.form, Checklist) and is_plain_sum(self.rule, values):
+            return by_total(self.form, self.rule, values, self.risks)
+        return score_in_blocks(self.scores(values), ROWS_IN_CACHE, self.risks)
 
     def reader(self, codes: CodesSpec = None, date_order: str | None = None) -> Reader:
         missing_codes = self.missing_codes or [()] * len(self.inputs)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from crimetrics.arrays import Floats
+from crimetrics.arrays import Floats, Ints
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
 from crimetrics.data.days import day_numbers
@@ -131,7 +131,11 @@ class Reader:
             bare = {
                 at: positions[name] for at, name in names.items() if positions[name] not in table.value_labels
             }
-            lines = self.of_inputs.as_stored({at: block[place] for at, place in bare.items()})
+            lines, rows = self.of_inputs.as_stored({at: block[place] for at, place in bare.items()})
+            if len(rows):
+                part = block.iloc[rows]
+                read = self.of_inputs.read({at: column(part, name) for at, name in names.items()})
+                return [_amended(lines[at], rows, own.values) for at, own in enumerate(read)]
             rest = {at: column(block, name) for at, name in names.items() if at not in lines}
             lines.update(zip(rest, (own.values for own in self.of_inputs.read(rest)), strict=True))
             return [lines[at] for at in names]
@@ -139,6 +143,13 @@ class Reader:
         for block in table.blocks(sorted(positions.values())):
             if len(block):
                 yield block.index - table.first_row, values(block)
+
+
+def _amended(line: Floats, rows: Ints, values: Floats) -> Floats:
+    if not np.array_equal(line[rows], values, equal_nan=True):
+        line = line.astype(float)
+        line[rows] = values
+    return line
 
 
 def _renumbered(recoding: Recoding, stated_for: Input, source: Input) -> Recoding:
