@@ -29,7 +29,10 @@ def prorate(ratings: Floats, lowest: Floats, highest: Floats) -> None:
     # A line for each item, which is the fast way round for blocks of new people.
     lines, lowest, spans = ratings.T.take(gapped, axis=1), lowest[:, None], (highest - lowest)[:, None]
     omitted = np.isnan(lines)
-    shares = np.fmax(lines - lowest, 0) / np.where(spans > 0, spans, np.inf)
-    mean_share = shares.sum(axis=0) / np.maximum((~omitted & (spans > 0)).sum(axis=0), 1)
-    items, people = np.divmod(np.flatnonzero(omitted), max(len(gapped), 1))
-    ratings[gapped[people], items] = lowest[items, 0] + mean_share[people] * spans[items, 0]
+    shares = np.fmax(np.subtract(lines, lowest, out=lines), 0, out=lines)
+    shares /= np.where(spans > 0, spans, np.inf)
+    rated = (~omitted[spans[:, 0] > 0]).sum(axis=0, dtype=np.min_scalar_type(len(lines)))
+    mean_share = shares.sum(axis=0) / np.maximum(rated, 1)
+    for line, gaps, low, span in zip(ratings.T, omitted, lowest, spans, strict=True):
+        people = np.flatnonzero(gaps)
+        line[gapped.take(people)] = low + mean_share.take(people) * span

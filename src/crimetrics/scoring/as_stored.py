@@ -84,7 +84,7 @@ def stored_numbers(cells: Mapping[int, pd.Series]) -> dict[int, Floats]:
 
 
 def _narrowed(lines: Mapping[int, Floats]) -> dict[int, Floats]:
-    """Those lines that hold only small whole numbers, in one byte each, on which all that follows is quick."""
+    """Those lines that hold only small whole numbers, in one byte each, which is quick to go through."""
     narrow: dict[int, np.ndarray] = {at: np.empty(len(line), dtype=np.int8) for at, line in lines.items()}
     with np.errstate(invalid="ignore"):
         # Block by block, since a frame may be stored by rows.
