@@ -148,7 +148,8 @@ def assess(
     def against(name: str, other: str) -> Difference | None:
         if name == other or other not in scored:
             return None
-        return difference(scored[name], scored[other], held.losses.mean(losses[name] - losses[other]))
+        gap = held.losses.mean(losses[name] - losses[other])
+        return difference(scored[name], scored[other], brier_gap=gap)
 
     def figures(name: str) -> ModelFigures:
         tuned = overall.models[name]

@@ -158,7 +158,7 @@ def _card(
     gap = None
     if rival:
         extra = held.losses.of(scored[CARD]) - held.losses.of(scored[rival])
-        gap = difference(scored[CARD], scored[rival], held.losses.mean(extra))
+        gap = difference(scored[CARD], scored[rival], brier_gap=held.losses.mean(extra))
     return CardFindings.of(Instrument(Card("", "", ""), *fitted, order=sample.columns), rival, gap)
 
 

@@ -20,7 +20,7 @@ class Difference:
     """Where both give risks."""
 
 
-def difference(first: Scored, second: Scored, brier_gap: tuple[float, float] | None = None) -> Difference:
+def difference(first: Scored, second: Scored, *, brier_gap: tuple[float, float] | None = None) -> Difference:
     """`brier_gap`, an estimate and its standard error, replaces the one at the last horizon."""
     splits, cohort = first.splits, first.cohort
     pairs = list(zip(first.fits, second.fits, strict=True))
