@@ -94,3 +94,10 @@ def test_a_pilot_changes_no_estimate(monkeypatch):
     plain = fit_cox(*rows)
     monkeypatch.setattr(cox, "PILOT_ROWS", 200)
     assert fit_cox(*rows).coefficients == pytest.approx(plain.coefficients, abs=1e-7)
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.booleans()), max_size=30))
+def test_risk_sets_run_from_the_latest_time_with_events_last_and_ties_as_given(rows):
+    time, event = map(np.array, zip(*rows, (-1, True), strict=True))
+    expected = sorted(range(len(time)), key=lambda row: (-time[row], event[row]))
+    assert RiskSets(time / 2, event).order.tolist() == expected

@@ -36,16 +36,17 @@ class Censoring:
         self._outlasted = np.searchsorted(departures, time)
         levels, level = np.unique(np.zeros(len(time)) if index is None else index, return_inverse=True)
         shape = len(levels), len(departures) + 1
-        self._cell = level * shape[1] + self._outlasted
+        cell = level * shape[1] + self._outlasted
+        self._cell_by_leaving = cell + self._left * math.prod(shape)
 
         def totals(masses: Floats) -> Floats:
-            return np.bincount(self._cell, masses, math.prod(shape)).astype(float, copy=False).reshape(shape)
+            return np.bincount(cell, masses, math.prod(shape)).astype(float, copy=False).reshape(shape)
 
         staying = np.cumsum(totals(self._masses)[:, :0:-1], axis=1)[:, ::-1]
         leaving = totals(self._masses * self._left)[:, :-1]
         self._standing = _standing(np.exp(levels - levels[-1]), staying, leaving)
         self._remaining = (staying * self._standing[:, 1:]).sum(axis=0)
-        self.weights = self._standing.take(self._cell) * ~self._left * self._masses
+        self.weights = self._standing.take(cell) * ~self._left * self._masses
         """The censoring weights times the sampling weights."""
 
     def influence(self, values: Floats) -> Floats:
@@ -57,10 +58,13 @@ class Censoring:
         weighted, standing = self.weights * values, self._standing
         later = np.cumsum(np.bincount(self._outlasted, weighted, standing.shape[1])[:0:-1])[::-1]
         mean_later = divided(later, self._remaining)
-        received = np.zeros(standing.shape)
-        np.cumsum(np.diff(standing) * mean_later, axis=1, out=received[:, 1:])
-        handed = self._left * standing.take(self._cell) * np.append(mean_later, 0)[self._outlasted]
-        return weighted + self._masses * (handed - received.take(self._cell))
+        # By cell, what a person hands on less what they have received: if they stay, and if they leave.
+        balance = np.zeros((2, *standing.shape))
+        np.cumsum(np.diff(standing) * -mean_later, axis=1, out=balance[0, :, 1:])
+        np.add(balance[0], standing * np.append(mean_later, 0), out=balance[1])
+        influence = balance.take(self._cell_by_leaving)
+        influence *= self._masses
+        return np.add(influence, weighted, out=influence)
 
     def rate(self, hit: Bools, among: Bools, clusters: Ints | None = None) -> Rate:
         hits, misses = float(self.weights @ (among & hit)), float(self.weights @ (among & ~hit))

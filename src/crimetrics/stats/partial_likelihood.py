@@ -19,7 +19,7 @@ class RiskSets:
     """Who is at risk in each slot. With the latest time first, a risk set is a run of rows from the top."""
 
     def __init__(self, time: Floats, event: Bools, weights: Floats | None = None) -> None:
-        order = np.argsort(-time) if _is_untied(time) else np.lexsort((event, -time))
+        order = _latest_first(time, event)
         self.order: Ints = order[: np.flatnonzero(event[order])[-1] + 1]
         """The given rows in this order, without those who left before the first event."""
         self.masses = np.ones(len(self.order)) if weights is None else weights[self.order]
@@ -66,8 +66,13 @@ class RiskSets:
         return np.repeat(np.add.reduceat(values, self._starts, axis=-1), self._tied, axis=-1)
 
 
-def _is_untied(time: Floats) -> bool:
-    return bool(np.diff(np.sort(time)).all())
+def _latest_first(time: Floats, event: Bools) -> Ints:
+    """As `np.lexsort((event, -time))`, which takes three times as long."""
+    order = np.argsort(-time)
+    if (is_earlier := np.diff(time[order]) != 0).all():
+        return order
+    ranks = 2 * np.cumsum(np.append(0, is_earlier)) + event[order]
+    return np.sort(ranks * len(order) + order) % len(order)
 
 
 @dataclass(frozen=True, eq=False)
