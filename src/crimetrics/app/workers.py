@@ -17,7 +17,10 @@ from crimetrics.commands.garbage import collect_garbage_rarely
 from crimetrics.errors import InputError
 
 # Loaded while the user is still choosing.
-USUAL_MODULES = ("numpy", "pandas", "crimetrics.data.loading", "scipy.special", "crimetrics.report.drawing")
+USUAL_MODULES = (
+    *("numpy", "pandas", "crimetrics.data.loading", "scipy.special", "crimetrics.evaluation.evaluate"),
+    *("crimetrics.report.drawing", "crimetrics.report.page", "crimetrics.report.word", "xlsxwriter"),
+)
 
 
 class Crash(Exception):
