@@ -191,7 +191,7 @@ def test_rare_levels_separation_and_constants_give_finite_explained_results(peop
         ),
         (lambda rows: rows.assign(p=rows.index // 2), ["--subsets", "subset", "--id", "p"], "another subset"),
         (lambda rows: rows, ["--subsets", "subset", "--repeats", "3"], "cannot be repeated"),
-        (lambda rows: rows, ["--subsets", "H1"], "both --subsets and an item"),
+        (lambda rows: rows, ["--subsets", "H1"], "both --subsets and in --items"),
         (lambda rows: rows, ["--methods", "nufield"], "Did you mean nuffield?"),
         (lambda rows: rows, ["--max-omitted", "10"], "below the number of items"),
     ],

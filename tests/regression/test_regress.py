@@ -144,7 +144,7 @@ def test_no_ratio_gives_away_a_few_peoples_outcomes(frame):
             r'block 3 \("c"\), "c" follows exactly from a \(block 1\) and b',
         ),
         (["a,w"], {"where": "w=2"}, '"w" is the same in every row'),
-        (["a:y"], {}, '"y" is both --outcome and in a block'),
+        (["a:y"], {}, '"y" is both --outcome and in --block'),
         (["a", "bb"], {}, 'no column "bb", named in --block'),
         (["a,b"], {"reference": "a=1"}, r"write C\(a\)"),
         (["site"], {"reference": "site=q"}, 'no value "q"'),

@@ -268,7 +268,7 @@ def test_times_may_come_from_two_columns(cohort):
         ({"bands": "low,mid=9,high=5"}, "fits no score"),
         ({"bands": "totl=5,8"}, "not a --score"),
         ({"score": "rating", "cutoff": 1}, "one of"),
-        ({"score": "y"}, "both --outcome and a --score"),
+        ({"score": "y"}, "both --outcome and in --score"),
         ({"score": "sex"}, "--levels"),
         ({"score": "minus", "percent": "minus"}, "from 0 to 100"),
         ({"percent": "risk"}, "not a --score"),

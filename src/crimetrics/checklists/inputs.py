@@ -102,11 +102,7 @@ def _check_roles(dataset: Dataset) -> None:
         raise InputError(
             f"--items names {counted(len(items), 'column')}; it needs 2 to {MAX_ITEMS}.", "items"
         )
-    for option in ("outcome", "id", "subsets"):
-        if (column := dataset.optional(option)) and column.name in items:
-            raise InputError(
-                f"{column.name} is both --{option} and an item. Take it out of --items.", "items"
-            )
+    dataset.refuse_second_role("items", ("outcome", "id", "subsets"))
     if strangers := [column.name for column in dataset.many("reverse") if column.name not in items]:
         raise InputError(
             f"--reverse names {listed(strangers)}, which --items does not. Add it there.", "reverse"

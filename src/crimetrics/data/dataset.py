@@ -1,6 +1,6 @@
 """The columns that an analysis asked for, and the rows that it uses."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from crimetrics.data.column import Column
 from crimetrics.data.filters import Filter
 from crimetrics.data.sample import Sample
 from crimetrics.data.terms import Term
-from crimetrics.data.text import flag, listed
+from crimetrics.data.text import flag, listed, quoted
 from crimetrics.errors import InputError
 
 
@@ -45,6 +45,14 @@ class Dataset:
         if column is None:
             raise InputError(f"{flag(option)} is needed. Name a column of {self.sample.name}.", option)
         return column
+
+    def refuse_second_role(self, option: str, others: Iterable[str]) -> None:
+        """Refuse a column of `option` that one of the other options names too."""
+        names = {column.name for column in self.many(option)}
+        for other in others:
+            if name := next((column.name for column in self.many(other) if column.name in names), None):
+                problem = f"{quoted(name)} is both {flag(other)} and in {flag(option)}."
+                raise InputError(f"{problem} Take it out of {flag(option)}.", option)
 
     def drop(self, mask: Bools, reason: str) -> "Dataset":
         """Leave out the marked rows, and count them under `reason`."""

@@ -13,14 +13,13 @@ from crimetrics.cohort.summary import Definition
 from crimetrics.data import limits
 from crimetrics.data.aliasing import TOLERANCE, partners, unexplained_shares
 from crimetrics.data.column import Column
-from crimetrics.data.dataset import Dataset
 from crimetrics.data.disclosure import SMALLEST_GROUP
 from crimetrics.data.encoding import Input
 from crimetrics.data.names import Header, Spec
 from crimetrics.data.predictors import Predictors, read_predictors
 from crimetrics.data.term_lists import pieces
 from crimetrics.data.terms import Factor, Term, without_coding
-from crimetrics.data.text import caseless, flag, quoted, value_text
+from crimetrics.data.text import caseless, quoted, value_text
 from crimetrics.errors import InputError
 from crimetrics.evaluation.leaks import Leak, find_leaks, gaps_leak, refuse_leaks
 from crimetrics.regression.design import Block, Design
@@ -47,7 +46,7 @@ class Inputs:
 
 
 def prepare(intake: Intake, written: Sequence[Spec], impute: bool, reference: ReferenceSpec) -> Inputs:
-    _check_roles(intake.dataset)
+    intake.dataset.refuse_second_role(OPTION, ("outcome", "time", "id"))
     blocks, columns = _blocks(written, intake.dataset.blocks), intake.dataset.many(OPTION)
     for column in columns:
         _check_enough_values(column, impute)
@@ -102,16 +101,6 @@ def _unusable(design: Design, column: int, problem: str) -> InputError:
         f"effect cannot be estimated. {advice}.",
         OPTION,
     )
-
-
-def _check_roles(dataset: Dataset) -> None:
-    used = {column.name for column in dataset.many(OPTION)}
-    for option in ("outcome", "time", "id"):
-        if (column := dataset.optional(option)) is not None and column.name in used:
-            raise InputError(
-                f"{quoted(column.name)} is both {flag(option)} and in a block. Take it out of --block.",
-                OPTION,
-            )
 
 
 def _leaks(predictors: Predictors, event: Bools) -> list[Leak]:

@@ -85,12 +85,7 @@ def _check_scores(dataset: Dataset) -> None:
                 raise InputError(
                     f"--{option} names {quoted(column.name)}, which is not a --score. Add it there.", option
                 )
-    for column in columns:
-        for option in ("outcome", "id", "weights"):
-            if any(column.name == other.name for other in dataset.many(option)):
-                raise InputError(
-                    f"{quoted(column.name)} is both --{option} and a --score. Choose one.", "score"
-                )
+    dataset.refuse_second_role("score", ("outcome", "id", "weights"))
 
 
 def _scores(
