@@ -25,7 +25,7 @@ from crimetrics.data.names import Header, Spec
 from crimetrics.data.provenance import Provenance
 from crimetrics.data.sample import Sample
 from crimetrics.data.sources.opening import open_table, path_of
-from crimetrics.data.sources.table import Table, read_whole
+from crimetrics.data.sources.table import BLOCK_ROWS, Table, read_whole
 from crimetrics.data.term_lists import parse_blocks, share_found
 from crimetrics.data.terms import columns_used, mentions, parse_formula
 from crimetrics.data.text import caseless
@@ -35,6 +35,7 @@ from crimetrics.data.units.copies import ask_about_copies
 from crimetrics.data.units.excerpt import Excerpt, read_and_draw
 from crimetrics.data.units.people import ask_about_repeated_people
 from crimetrics.data.units.tallies import ask_about_tally, ask_about_weighting
+from crimetrics.parallel.threads import side_by_side
 
 
 def load(
@@ -106,10 +107,10 @@ def load(
         block, draw = read_and_draw(table, needed)
     else:
         block, draw = read_whole(table, needed or [0]), None
-    read = {position: to_column(table, block, position, "where") for position in needed}
+    read, sample = _columns_and_sample(data, table, block, needed)
     refuse_sums(table, read.values())
     read = {at: replace(column, label=titles[at]) if at in titles else column for at, column in read.items()}
-    sample = replace(_sample(data, block), notes=reading_notes(table, block), time_unit=time_unit)
+    sample = replace(sample, notes=reading_notes(table, block), time_unit=time_unit)
 
     def tests(wanted: Callable[[int], bool]) -> list[tuple[str, Filter]]:
         return [
@@ -191,6 +192,19 @@ def _finished(dataset: Dataset, read: Sequence[Column], titles: Mapping[str, str
     names = tuple(column.name for column in read)
     sample = replace(sample, labels=labels, titles=tuple(titles.items()), notes=tuple(notes), columns=names)
     return replace(dataset, sample=sample, columns=columns)
+
+
+def _columns_and_sample(
+    data: Any, table: Table, block: pd.DataFrame, positions: Sequence[int]
+) -> tuple[dict[int, Column], Sample]:
+    """A long file's digest is taken while its cells are read."""
+
+    def columns() -> dict[int, Column]:
+        return {position: to_column(table, block, position, "where") for position in positions}
+
+    if len(block) < BLOCK_ROWS or path_of(data) is None:
+        return columns(), _sample(data, block)
+    return side_by_side(columns, lambda: _sample(data, block))
 
 
 def _sample(data: Any, block: pd.DataFrame) -> Sample:

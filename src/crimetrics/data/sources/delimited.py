@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
+import numpy as np
 import pandas as pd
 
 from crimetrics.data import limits
@@ -134,7 +135,8 @@ def _count_lines(path: Path) -> int:
             piece += rest
             size += len(piece)
             limits.check_unpacked(path.name, size, limits.MAX_TEXT_BYTES)
-            lines += piece.count(b"\n") or piece.count(b"\r")
+            # NumPy counts several times as fast as `bytes.count`.
+            lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) or piece.count(b"\r")
     return lines
 
 

@@ -5,9 +5,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from io import StringIO
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from crimetrics.data import limits
 from crimetrics.data.sources.grid import TAIL_ROWS, Row, is_blank, is_figure, refuse_totals
 from crimetrics.data.text import NO_VALUE, listed
 from crimetrics.errors import InputError
-from crimetrics.parallel.threads import THREADS, in_threads
+from crimetrics.parallel.threads import streamed
 
 _OPEN_QUOTE = "has a quote that is not closed, so the rows below it run into one cell"
 _Split = tuple[pa.Table, dict[int, str], str]
@@ -77,9 +76,10 @@ def split_rows(pieces: Iterable[str], layout: Layout, positions: Sequence[int]) 
     tail: deque[tuple[int, Row]] = deque(maxlen=TAIL_ROWS)
     first_row, unfinished = layout.header_row + 1, ""
     # Arrow's own streaming reads ahead in a thread, which can hang Python's exit after a refusal.
-    for text, split in _split_in_pairs(iter(pieces), layout):
+    for text, split in streamed(lambda text: (text, _split(text, layout)), pieces):
         if len(unfinished) > limits.MAX_LINE_BYTES:
             break
+        # Each piece was split as if it did not start inside quotes.
         table, others, unfinished = _split(unfinished + text, layout) if unfinished else split
         numbers = first_row + np.delete(np.arange(len(table) + len(others)), list(others))
         _refuse_swallowed_rows(numbers, table, layout)
@@ -95,12 +95,6 @@ def split_rows(pieces: Iterable[str], layout: Layout, positions: Sequence[int]) 
     if unfinished:
         raise layout.error(first_row, _OPEN_QUOTE)
     refuse_totals(list(tail), layout.source)
-
-
-def _split_in_pairs(pieces: Iterator[str], layout: Layout) -> Iterator[tuple[str, _Split]]:
-    """Each piece, and how it splits if it does not start inside quotes."""
-    while texts := list(islice(pieces, THREADS)):
-        yield from zip(texts, in_threads(partial(_split, layout=layout), texts), strict=True)
 
 
 def _split(text: str, layout: Layout) -> _Split:
