@@ -1,19 +1,65 @@
 """The compiled loop that sends rows down trees."""
 
 import numpy as np
+from numba import njit
 
 from crimetrics.arrays import Floats, Ints
 from crimetrics.compiled import compiled, read, written
 
-ROWS_AT_ONCE = 512
-STEPS_BETWEEN_CHECKS = 4
+ROWS_AT_ONCE = 1056
+"""Not a power of two, at which the columns would compete for the same places in the processor's cache."""
+TOP_SPLITS = 31
+STEPS_BETWEEN_CHECKS = 3
+
+
+@njit
+def _ask_everyone(
+    cells: Floats, root: int, column: Ints, threshold: Floats, children: Ints, top: Ints, node: Ints
+) -> bool:
+    """Take the rows through the top splits, many in one instruction, and say if there are more splits."""
+    for each in range(len(node)):
+        node[each] = root
+    top[0], listed, done = root, int(children[2 * root] != root), 0
+    while done < min(listed, TOP_SPLITS):
+        split = top[done]
+        asked, limit = cells[column[split]], threshold[split]
+        low, high = children[2 * split], children[2 * split + 1]
+        for each in range(len(node)):
+            child = high if asked[each] > limit else low
+            node[each] = child if node[each] == split else node[each]
+        for child in (low, high):
+            top[listed] = child
+            listed += children[2 * child] != child
+        done += 1
+    return listed > done
+
+
+@njit
+def _walk(cells: Floats, column: Ints, threshold: Floats, children: Ints, going: Ints, node: Ints) -> None:
+    """Take each row on to its leaf. They step in turn, so that none waits for memory."""
+    rows, at, count = going[0], going[1], np.uint64(len(node))
+    for each in range(count):
+        rows[each], at[each] = each, node[each]
+    while count:
+        for _ in range(STEPS_BETWEEN_CHECKS):
+            for each in range(count):
+                here = at[each]
+                at[each] = children[
+                    here + here + np.uint64(cells[column[here], rows[each]] > threshold[here])
+                ]
+        left = np.uint64(0)
+        for each in range(count):
+            row, here = rows[each], at[each]
+            node[row], rows[left], at[left] = here, row, here
+            left += np.uint64(children[here + here] != here)
+        count = left
 
 
 @compiled(
     *(read("float64", 2), read("uint32"), read("uint32"), read("float64"), read("uint32")),
     *(read("float64", 2), written("float64", 2)),
 )
-def add_leaves(  # noqa: C901 (plain loops compile best)
+def add_leaves(
     lines: Floats,
     roots: Ints,
     column: Ints,
@@ -25,36 +71,20 @@ def add_leaves(  # noqa: C901 (plain loops compile best)
     """Add to each row's totals the values of the leaf that it reaches from each root.
 
     `lines` has one for each column, and so have `values` and `totals` for each kind of value. Node n's
-    children are at 2n and 2n + 1. Many rows take each step together, so that none waits for memory.
+    children are at 2n and 2n + 1.
     """
-    width, size = len(lines), np.uint64(ROWS_AT_ONCE)
-    cells = np.empty(width * ROWS_AT_ONCE)
-    node, row = np.empty(ROWS_AT_ONCE, np.uint32), np.empty(ROWS_AT_ONCE, np.uint32)
-    leaf = np.empty(ROWS_AT_ONCE, np.uint32)
+    cells, top = np.empty((len(lines), ROWS_AT_ONCE)), np.empty(2 * TOP_SPLITS + 2, np.uint32)
+    nodes, going = np.empty(ROWS_AT_ONCE, np.uint32), np.empty((2, ROWS_AT_ONCE), np.uint32)
     for start in range(0, lines.shape[1], ROWS_AT_ONCE):
-        count = np.uint64(min(ROWS_AT_ONCE, lines.shape[1] - start))
-        for at in range(width):
-            line, copy = lines[at, start:], cells[at * ROWS_AT_ONCE :]
-            for each in range(count):
-                copy[each] = line[each]
+        node = nodes[: lines.shape[1] - start]
+        for at in range(len(lines)):
+            line = lines[at, start:]
+            for each in range(len(node)):
+                cells[at, each] = line[each]
         for root in roots:
-            asked, limit = cells[column[root] * size :], threshold[root]
-            low, high = children[root + root], children[root + root + np.uint64(1)]
-            for each in range(count):
-                node[each], row[each] = high if asked[each] > limit else low, each
-            going = count
-            while going:
-                left = np.uint64(0)
-                for each in range(going):
-                    here, own = node[each], row[each]
-                    for _ in range(STEPS_BETWEEN_CHECKS):
-                        above = np.uint64(cells[column[here] * size + own] > threshold[here])
-                        here = children[here + here + above]
-                    leaf[own] = node[left] = here
-                    row[left] = own
-                    left += np.uint64(children[here + here] != here)
-                going = left
+            if _ask_everyone(cells, root, column, threshold, children, top, node):
+                _walk(cells, column, threshold, children, going, node)
             for kind in range(len(values)):
                 value, total = values[kind], totals[kind, start:]
-                for each in range(count):
-                    total[each] += value[leaf[each]]
+                for each in range(len(node)):
+                    total[each] += value[node[each]]
