@@ -197,3 +197,14 @@ def test_a_worker_loads_the_models_without_scikit_learn_or_pandas():
         "assert not {'sklearn', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("name", ["mars", "fda", "forest", "svm"])
+def test_a_national_cohort_is_approximated_well_and_the_model_says_so(name, bent, monkeypatch):
+    setting = {"forest": {"trees": 30, "leaf": 15}, "svm": {"kernel": "rbf"}}.get(name, {"terms": 12})
+    model = learner(name)(**setting)
+    exact, before = model.fit(bent.columns, bent.event).decision_function(bent.held_out), model.caveat(3000)
+    monkeypatch.setattr(sys.modules[model.fit_rules.__module__], "NATIONAL_ROWS", 2000)
+    approximate = model.fit(bent.columns, bent.event).decision_function(bent.held_out)
+    assert 0.95 < np.corrcoef(exact, approximate)[0, 1] < 1 - 1e-6
+    assert model.caveat(3000) not in ("", before)

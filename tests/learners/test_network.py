@@ -59,3 +59,9 @@ def test_rectified_networks_read_only_the_order_of_a_count(straight):
         return NeuralNetwork(4, 3, units="rectified").fit_rule(columns, straight.event).score(columns)
 
     np.testing.assert_allclose(scores(np.exp), scores(np.sqrt), atol=1e-9)
+
+
+def test_a_rectified_network_holds_no_ones_extreme_value(straight):
+    rule = NeuralNetwork(2, 3, units="rectified").fit_rule(straight.columns, straight.event)
+    for values, levels in zip(straight.columns.T, rule.scales.levels, strict=True):
+        assert min((values <= levels[0]).sum(), (values >= levels[-1]).sum()) >= 5

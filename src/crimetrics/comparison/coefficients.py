@@ -27,7 +27,9 @@ def reference_coefficients(
         # As in the comparison, what happens after the last horizon does not count.
         cohort = replace(cohort, ever=cohort.event, time=np.minimum(cohort.time, cohort.horizons[-1]))
     encoder, columns = study.cases.encoder(used)
-    regression = Regression.of(cohort, columns * encoder.scale + encoder.centre)
+    columns *= encoder.scale
+    columns += encoder.centre
+    regression = Regression.of(cohort, columns)
     if regression.fit.rank < columns.shape[1]:
         notes.append(f"The ratios of {name} are not listed, because some of its terms follow from others.")
         return ()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from crimetrics.cohort.intake import Intake, take_in
 from crimetrics.cohort.summary import Definition
@@ -39,6 +40,8 @@ def prepare(
     **follow_up: Any,
 ) -> Inputs:
     """`follow_up` holds any further options of `take_in`."""
+    # Arrow would keep all the memory that reading took, which the fits need.
+    pa.default_memory_pool().release_unused()
     intake = take_in(dataset, event, **follow_up, needs_horizon=True)
     if split := intake.dataset.many("split"):
         intake = intake.drop(np.any([each.missing for each in split], axis=0), "neither training nor test")

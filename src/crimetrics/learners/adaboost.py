@@ -10,6 +10,7 @@ from crimetrics.learners.boosting import Boosted
 from crimetrics.learners.growing import Growth, grow
 from crimetrics.learners.outcome import base_logit
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.trees import Trees, add_up
 
 SHRINKAGE = 0.1
@@ -34,6 +35,8 @@ class AdaBoost(Boosted):
     def default_grid(cls, rows: int, columns: int) -> Grid:
         if rows < 2000:
             return {"trees": [10, 25, 50, 100], "max_depth": [1, 2]}
+        if rows > NATIONAL_ROWS:
+            return {"trees": [100, 200], "max_depth": [3]}
         depths = [1, 2, 3] if rows < 10_000 else [2, 3] if rows < 50_000 else [3]
         return {"trees": [25, 50, 100, 150, 200], "max_depth": depths}
 

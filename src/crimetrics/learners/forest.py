@@ -11,6 +11,7 @@ from crimetrics.learners.bins import binned
 from crimetrics.learners.growing import Grown, Growth, grow
 from crimetrics.learners.learner import Learner, share_fits
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.stack import LogitOfRisk, finite_logit
 from crimetrics.scoring.trees import Trees, add_up
 
@@ -38,12 +39,17 @@ class Forest(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
-        leaf = max(round(rows**0.5 / 12), 3)
+        leaf = max(round(min(rows, NATIONAL_ROWS) ** 0.5 / 12), 3)
         return {
             "trees": [150 if rows < 10_000 else 100 if rows < 50_000 else 60],
             "leaf": [leaf],
             "split": [2 * leaf, 7 * leaf, 20 * leaf],
         }
+
+    def caveat(self, rows: int) -> str:
+        if rows <= NATIONAL_ROWS:
+            return ""
+        return f"Each of the forest's trees was grown on its own draw of about {NATIONAL_ROWS // 2:,} rows."
 
     @classmethod
     def fit_rules(
@@ -90,8 +96,9 @@ def _each_tree(columns: Floats, target: Floats, setting: Setting, seed: int) -> 
     bins, ones, rng = binned(columns), np.ones(len(target)), np.random.default_rng(seed)
     target = target[bins.order]
     growth = Growth(setting["leaf"], offered=int(OFFERED * columns.shape[1] ** 0.5))
+    share = SHARE_OF_ROWS * min(1, NATIONAL_ROWS / len(target))
     for _ in range(setting["trees"]):
-        drawn = rng.random(len(target), np.float32) < SHARE_OF_ROWS
+        drawn = rng.random(len(target), np.float32) < share
         yield grow(bins, target, ones, growth, int(rng.integers(2**31)), drawn)
 
 

@@ -7,6 +7,7 @@ from crimetrics.arrays import Bools, Floats
 from crimetrics.learners.boosting import Boosted, newton_boost
 from crimetrics.learners.growing import Growth
 from crimetrics.learners.settings import Grid, Setting, number, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.trees import Trees
 
 SHARE_OF_COLUMNS = 1 / 3
@@ -35,7 +36,9 @@ class GBM(Boosted):
             return {"trees": [10, 20, 40, 60, 90, 120], "leaves": [4], "rate": [0.06]}
         if rows < 50_000:
             return {"trees": [50, 90, 140, 200, 270, 350], "leaves": [8], "rate": [0.045]}
-        return {"trees": [50, 100, 150, 200, 300, 400], "leaves": [8], "rate": [0.08]}
+        if rows <= NATIONAL_ROWS:
+            return {"trees": [50, 100, 150, 200, 300, 400], "leaves": [8], "rate": [0.08]}
+        return {"trees": [60, 130, 220], "leaves": [8], "rate": [0.16]}
 
     @classmethod
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:

@@ -5,14 +5,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from crimetrics.arrays import Bools, Floats
+from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.learners.centres import cluster_centres
 from crimetrics.learners.learner import Learner
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.neighbours import Neighbours
 
 EXACT_ROWS = 40_000
-ROWS_PER_CELL, MOST_CELLS = 1500, 512
+ROWS_PER_CELL, MOST_CELLS = 1500, 384
 POOL = 10_000
 
 
@@ -27,6 +28,8 @@ class KNN(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
+        if rows > NATIONAL_ROWS:
+            return {"k": [60, 240]}
         return {"k": [k for k in (5, 15, 30, 60, 120, 240) if k <= max(rows / 3, 5)]}
 
     def caveat(self, rows: int) -> str:
@@ -39,8 +42,7 @@ class KNN(Learner):
 
     @classmethod
     def fit_rules(cls, columns: Floats, event: Bools, settings: list[Setting], seed: int) -> list[Neighbours]:
-        as_bytes = np.ascontiguousarray(columns).view(f"V{columns.itemsize * columns.shape[1]}").ravel()
-        _, first, distinct = np.unique(as_bytes, return_index=True, return_inverse=True)
+        first, distinct = _distinct_rows(columns)
         rows = columns[first]
         cells = min(len(rows) // ROWS_PER_CELL, MOST_CELLS)
         centres = cluster_centres(rows, cells, seed) if len(rows) > EXACT_ROWS else rows[:0]
@@ -54,3 +56,17 @@ class KNN(Learner):
     ) -> list[Floats]:
         rules = cls.fit_rules(columns, event, settings, seed)
         return list(rules[0].score_each(held_out, [rule.k for rule in rules]))
+
+
+def _distinct_rows(columns: Floats) -> tuple[Ints, Ints]:
+    """One row of each kind, and each row's kind. Sorting by a weighted sum brings equal rows together."""
+    sums = np.zeros(len(columns))
+    for place, line in enumerate(columns.T):
+        sums += line / (place + np.pi)
+    order, is_new = sums.argsort(kind="stable"), np.arange(len(columns)) == 0
+    for line in columns.T:
+        ordered = line.take(order)
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+    kind = np.empty(len(columns), dtype=int)
+    kind[order] = is_new.cumsum() - 1
+    return order[is_new], kind

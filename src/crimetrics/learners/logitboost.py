@@ -6,6 +6,7 @@ from crimetrics.arrays import Bools, Floats
 from crimetrics.learners.boosting import Boosted, newton_boost
 from crimetrics.learners.growing import Growth
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.trees import Trees
 
 SHRINKAGE = 0.3
@@ -23,6 +24,8 @@ class LogitBoost(Boosted):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
+        if rows > NATIONAL_ROWS:
+            return {"stumps": [150, 300]}
         return {"stumps": [5, 10, 25, 50, 100] if rows < 2000 else [25, 50, 100, 150, 200, 300]}
 
     @classmethod

@@ -13,6 +13,7 @@ from crimetrics.learners.learner import Learner
 from crimetrics.learners.logistic import logistic_rule
 from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.learners.sharing import shared
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.hinges import Hinges
 from crimetrics.scoring.linear import Linear
 
@@ -35,7 +36,15 @@ class MARS(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
+        if rows > NATIONAL_ROWS:
+            return {"degree": [1, 2], "terms": [20, 40]}
         return {"degree": [1, 2], "terms": [3, 5, 8, 12] if rows < 2000 else [6, 12, 18, 25, 40]}
+
+    def caveat(self, rows: int) -> str:
+        if rows <= NATIONAL_ROWS:
+            return ""
+        name = type(self).__name__
+        return f"{name} chose its terms on {NATIONAL_ROWS:,} random rows, and weighed them on all."
 
     @staticmethod
     def weigh(terms: Floats, event: Bools) -> Linear:
@@ -64,6 +73,9 @@ knots_of = shared(Knots)
 @shared
 def rank_subsets(columns: Floats, event: Bools, degree: int, most_terms: int) -> list[tuple[Term, ...]]:
     """The backward pass's subset of each size, best first by generalised cross-validation."""
+    if len(event) > NATIONAL_ROWS:
+        drawn = np.random.default_rng(0).permutation(len(event)) < NATIONAL_ROWS
+        columns, event = columns.T.compress(drawn, axis=1).T, event[drawn]
     rows, outcome = len(event), event.astype(float)
     forward = ForwardPass(columns, outcome, knots_of(columns), degree, most_terms)
     forward.run(least_gain=LEAST_GAIN * outcome.var())

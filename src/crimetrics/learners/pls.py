@@ -8,6 +8,7 @@ from crimetrics.arrays import Bools, Floats
 from crimetrics.learners.learner import Learner, largest
 from crimetrics.learners.moments import Moments
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.linear import Linear
 
 
@@ -22,6 +23,8 @@ class PLS(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
+        if rows > NATIONAL_ROWS:
+            return {"components": sorted({min(count, max(columns, 1)) for count in (4, 12)})}
         return {"components": [count for count in (1, 2, 3, 4, 5, 6, 8, 12) if count <= max(columns, 1)]}
 
     @classmethod

@@ -9,6 +9,7 @@ from crimetrics.learners.centres import cluster_centres
 from crimetrics.learners.learner import Learner, share_fits
 from crimetrics.learners.moments import Moments
 from crimetrics.learners.settings import Grid, Setting, number, one_of
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.learners.tuning import draw_folds
 from crimetrics.scoring.kernel import Kernel, similarities
 from crimetrics.scoring.linear import Linear
@@ -33,7 +34,7 @@ class SVM(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
-        return {"kernel": ["linear", "rbf"], "C": [0.003, 0.03, 0.3] if rows < 200_000 else [0.1]}
+        return {"kernel": ["linear", "rbf"], "C": [0.003, 0.03, 0.3] if rows <= NATIONAL_ROWS else [0.1]}
 
     def calibration_scores(self, rule: Rule, columns: Floats, event: Bools) -> Floats:
         if self.kernel == "linear":
@@ -46,7 +47,7 @@ class SVM(Learner):
             return ""
         return (
             f"Above {EXACT_ROWS:,} rows, the SVM's radial kernel is approximated "
-            f"through {CENTRES} cluster centres (Nyström's method). The fit uses every row."
+            f"through {_centres(rows)} cluster centres (Nyström's method). The fit uses every row."
         )
 
     @classmethod
@@ -58,9 +59,15 @@ class SVM(Learner):
             gamma = 1 / (float(Moments.of(columns, event).variances.sum()) or 1.0)
             if len(event) <= EXACT_ROWS:
                 return _exact_radial(columns, event, costs, gamma)
-            return _approximate_radial(columns, event, costs, gamma, cluster_centres(columns, CENTRES, seed))
+            centres = cluster_centres(columns, _centres(len(event)), seed)
+            return _approximate_radial(columns, event, costs, gamma, centres)
 
         return share_fits(settings, "C", fit)
+
+
+def _centres(rows: int) -> int:
+    """Each takes memory for every row."""
+    return CENTRES if rows <= NATIONAL_ROWS else CENTRES // 2
 
 
 class SquaredHinge:

@@ -9,6 +9,7 @@ from crimetrics.learners.bins import binned
 from crimetrics.learners.growing import Grown, Growth, grow
 from crimetrics.learners.learner import Learner, largest
 from crimetrics.learners.settings import Grid, Setting, whole
+from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.trees import Trees, add_up
 
 LEAST_LEAF = 7
@@ -25,6 +26,8 @@ class Tree(Learner):
 
     @classmethod
     def default_grid(cls, rows: int, columns: int) -> Grid:
+        if rows > NATIONAL_ROWS:
+            return {"max_depth": [6, 8, 10, 12]}
         return {"max_depth": [depth for depth in (1, 2, 3, 4, 5, 6, 7, 8, 10) if 2**depth <= max(rows, 2)]}
 
     @classmethod

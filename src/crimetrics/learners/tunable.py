@@ -7,6 +7,9 @@ from typing import Any, ClassVar
 from crimetrics.errors import InputError
 from crimetrics.learners.settings import Allowed, Grid, Setting
 
+NATIONAL_ROWS = 250_000
+"""Beyond this many training rows, the grids leave out the simplest settings, and some models approximate."""
+
 
 class Tunable:
     """A model whose constructor takes the keys of its grid."""

@@ -36,7 +36,7 @@ class Neighbours(Rule):
         from crimetrics.scoring.nearest import totals_of_nearest
 
         # A wild value would overflow the search's single precision.
-        reach = 1e6 * (np.abs(self.rows).max() or 1.0)
+        reach = 1e6 * (max(self.rows.max(), -self.rows.min()) or 1.0)
         columns = np.nan_to_num(np.clip(columns, -reach, reach), copy=False)
         rising, place = np.unique(np.array(ks, dtype=np.int64), return_inverse=True)
         counts = np.column_stack([self.people, self.events]).astype(float)

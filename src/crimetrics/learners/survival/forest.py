@@ -27,6 +27,9 @@ class SurvivalForest(SurvivalLearner):
     def default_grid(cls, rows: int, columns: int) -> Grid:
         return Forest.default_grid(rows, columns)
 
+    def caveat(self, rows: int) -> str:
+        return Forest().caveat(rows)
+
     @classmethod
     def causes(cls, cohort: Cohort) -> tuple[Cause, Cause | None]:
         return causes_in_periods(cohort)
