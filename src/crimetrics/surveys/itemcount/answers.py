@@ -90,9 +90,14 @@ class Answers:
         rows = self.items, self.count, self.arm, self.sampling.mass
         return merge(*rows, designs, reverse=self.reverse, admits=self.admits, outcome=self.outcome)
 
-    @cached_property
+    @property
     def complete(self) -> "Answers":
         """The rows that the models can use: those with every covariate, and in no very small category."""
+        return self._fewer or self
+
+    @cached_property
+    def _fewer(self) -> "Answers | None":
+        """None if all rows are complete: answers that held themselves would outlive the analysis."""
         used = [*self.dataset.terms, *(["predicts"] if self.outcome is not None else [])]
         columns = [column for option in used for column in self.dataset.many(option)]
         gaps = np.zeros(len(self.count), dtype=bool)
@@ -106,7 +111,9 @@ class Answers:
         if rows.outcome is not None and not np.ptp(rows.outcome):
             raise rows.dataset.one("predicts").error("it does not vary among the people in the models.")
         small = in_small_category(rows.dataset, rows.sampling, *map(rows.design, self.dataset.terms))
-        return rows.among(~small).complete if small.any() else rows
+        if small.any():
+            return rows.among(~small).complete
+        return None if rows is self else rows
 
     @cached_property
     def _designs(self) -> dict[str, Design]:
