@@ -66,6 +66,15 @@ class DesignSpec:
         # Column by column in memory, which is several times faster to build and to multiply.
         return np.array(columns).T
 
+    def plain_columns(self, matrix: Floats) -> dict[str, Floats]:
+        """The numeric columns that are terms as they stand. As views of the design, they take no memory."""
+        found, place = {}, 1
+        for term in self.terms:
+            if len(term) == 1 and term[0].kind == "column" and term[0].text not in self.levels:
+                found[term[0].text] = matrix[:, place]
+            place += len(self.cells(term))
+        return found
+
     @cached_property
     def _present(self) -> set[frozenset[Factor]]:
         return {frozenset(), *map(frozenset, self.terms)}
@@ -110,6 +119,12 @@ class Design:
     def names(self) -> tuple[str, ...]:
         return self.spec.names
 
+    def take(self, rows: Ints) -> "Design":
+        matrix = self.matrix.T.take(rows, axis=1).T
+        plain = self.spec.plain_columns(matrix)
+        values = {name: plain[name] if name in plain else each[rows] for name, each in self.values.items()}
+        return Design(matrix, self.spec, values)
+
 
 def design_matrix(dataset: "Dataset", option: str) -> Design:
     """The design of one formula option; only the intercept if it was not given."""
@@ -127,7 +142,7 @@ def design_matrix(dataset: "Dataset", option: str) -> Design:
     matrix = spec.assemble(numbers, {name: found.codes for name, found in categories.items()}, dataset.n)
     _refuse_redundant(matrix, spec.names, option)
     labels = {name: np.array(found.labels, dtype=object)[found.codes] for name, found in categories.items()}
-    return Design(matrix, spec, labels | numbers)
+    return Design(matrix, spec, labels | numbers | spec.plain_columns(matrix))
 
 
 def _too_wide() -> InputError:

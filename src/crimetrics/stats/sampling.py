@@ -118,9 +118,9 @@ class Sampling:
         """The standard error for each column of `influence`."""
         return np.sqrt(np.maximum(np.diag(self.covariance(influence, cells)), 0))
 
-    def sandwich(self, inverse_information: Floats, scores: Floats, cells: Ints | None = None) -> Floats:
+    def sandwich(self, inverse_information: Floats, scores: Floats) -> Floats:
         """The covariance of parameters that maximise the log-likelihood weighted by `mass`."""
-        return inverse_information @ self.covariance(scores, cells) @ inverse_information.T
+        return inverse_information @ self.covariance(scores) @ inverse_information.T
 
     @cached_property
     def degrees_of_freedom(self) -> float:

@@ -3,12 +3,10 @@
 import numpy as np
 
 from crimetrics.arrays import Floats
-from crimetrics.stats.products import cross_products
 
 
-def orthonormalising(terms: Floats, mass: Floats) -> Floats | None:
-    """The matrix that makes the weighted terms, each a row, orthonormal, or None if they are collinear."""
-    products = cross_products(terms, mass)
+def orthonormalising(products: Floats) -> Floats | None:
+    """The matrix that makes terms with these cross-products orthonormal, or None if they are collinear."""
     lengths = np.sqrt(np.diag(products))
     if not lengths.all():
         return None

@@ -59,8 +59,12 @@ def test_derivatives_agree_with_numerical_ones(model, seed, items, extensions, a
     numerical = slopes(lambda point: np.append(*likelihood(point)[:2]), at)
     assert gradient == pytest.approx(numerical[:, 0], abs=1e-6)
     assert -information == pytest.approx(numerical[:, 1:], abs=1e-6)
-    total = likelihood.patterns.mass @ likelihood.scores(at) + likelihood.prior(at)[1]
-    assert total == pytest.approx(gradient, abs=1e-9)
+    mass, without_prior = likelihood.patterns.mass, gradient - likelihood.prior(at)[1]
+    total = sum(scores @ mass[rows] for rows, scores in likelihood.scores(at))
+    assert total == pytest.approx(without_prior, abs=1e-9)
+    is_left_out = np.arange(len(mass)) % 3 == 0
+    theirs = likelihood.gradient_of(at, np.flatnonzero(is_left_out))
+    assert likelihood.reweighted(mass * ~is_left_out)(at)[1] == pytest.approx(gradient - theirs, abs=1e-9)
 
 
 @settings(max_examples=12)

@@ -113,6 +113,6 @@ def _regressions(answers: Answers) -> tuple[moments.MomentFit, ...]:
     shared = sensitive, control, sampling, answers.reverse
     linear = moments.linear_regression(count, treated, *shared)
     two_step = moments.two_step_regression(count, treated, answers.items, *shared)
-    if sampling.is_complex and two_step.influence is not None:
-        two_step = replace(two_step, influence=two_step.influence[:, merged.first])
+    if sampling.is_complex and (influence := two_step.influence):
+        two_step = replace(two_step, influence=lambda: influence()[:, merged.first])
     return linear, two_step

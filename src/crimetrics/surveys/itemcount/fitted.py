@@ -53,10 +53,6 @@ class Fitted:
         return self.top.value - self.likelihood.prior(self.top.parameters)[0]
 
     @cached_property
-    def scores(self) -> Floats:
-        return self.likelihood.scores(self.top.parameters)
-
-    @cached_property
     def covariance(self) -> Floats:
         inverse, sampling = self.diagnosis.inverse_information, self.answers.sampling
         if not sampling.is_complex:
@@ -64,7 +60,7 @@ class Fitted:
         # What only a prior holds in place does not vary between samples, but is no better known for that.
         by_prior = inverse @ self.likelihood.prior(self.top.parameters)[2] @ inverse
         variances, axes = np.linalg.eigh(by_prior)
-        by_design = sampling.sandwich(inverse, self.scores, self.answers.merged.cells)
+        by_design = sampling.covariance(self.influence().T, self.answers.merged.cells)
         return by_design + (axes * np.maximum(variances, 0)) @ axes.T
 
     def mean(self, item: int = 0, design: Floats | None = None, among: Bools | None = None) -> Mean:
@@ -77,9 +73,17 @@ class Fitted:
         """Each pattern's chance of the trait, from its covariates."""
         return expit(self.reported().values @ self.likelihood.patterns.bases["sensitive"].terms)
 
-    def influence(self, gradient: Floats) -> Floats:
-        """One person's influence, in each pattern, on the quantities that have these rows as gradients."""
-        return self.scores @ (self.diagnosis.inverse_information @ gradient.T)
+    def influence(self, gradients: Floats | None = None) -> Floats:
+        """One person's influence, with a column for each pattern, on the quantities with these gradients.
+
+        By default those are the parameters.
+        """
+        inverse = self.diagnosis.inverse_information
+        loadings = inverse if gradients is None else gradients @ inverse
+        found = np.empty((len(loadings), len(self.likelihood.patterns)))
+        for rows, scores in self.likelihood.scores(self.top.parameters):
+            np.matmul(loadings, scores, out=found[:, rows])
+        return found
 
     def share(self, mean: Mean, item: int = 0) -> Estimate:
         """A prevalence. Its interval runs to any end of the scale that the fit cannot rule out."""

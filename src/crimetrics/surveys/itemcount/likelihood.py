@@ -4,13 +4,13 @@ The observed information is the complete data's less the information lost by not
 (Louis, 1982; Oakes, 1999), so each factor supplies only its own derivatives.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from crimetrics.arrays import Floats
+from crimetrics.arrays import Floats, Ints
 from crimetrics.stats.products import CACHE_CELLS
 from crimetrics.surveys.itemcount.mixture import Mixture, Placed
 from crimetrics.surveys.itemcount.model import Extensions, Model
@@ -76,8 +76,8 @@ class Likelihood:
     def __call__(self, parameters: Floats) -> tuple[float, Floats, Floats]:
         """What is maximised: the log-likelihood plus any log prior, with its gradient and information."""
         value, gradient, information = self.prior(parameters)
-        for mass, mixture in self._pieces:
-            found = mixture.derive(parameters, mass)
+        for rows, mixture in self._pieces:
+            found = mixture.derive(parameters, self.patterns.mass[rows])
             value += found.value
             gradient += found.gradient
             information += found.complete - found.lost
@@ -91,15 +91,24 @@ class Likelihood:
         return value, gradient, information
 
     def complete_information(self, parameters: Floats) -> Floats:
-        return np.sum([mixture.derive(parameters, mass).complete for mass, mixture in self._pieces], axis=0)
+        found = (mixture.derive(parameters, self.patterns.mass[rows]) for rows, mixture in self._pieces)
+        return np.sum([each.complete for each in found], axis=0)
 
-    def scores(self, parameters: Floats) -> Floats:
-        """Each pattern's score vector, as a row."""
-        scores, start = np.zeros((self.size, len(self.patterns))), 0
-        for mass, mixture in self._pieces:
-            mixture.scores(parameters, into=scores[:, start : start + len(mass)])
-            start += len(mass)
-        return scores.T
+    def reweighted(self, mass: Floats) -> "Likelihood":
+        other = replace(self, patterns=replace(self.patterns, mass=mass))
+        # The mixtures do not depend on the masses.
+        vars(other)["_pieces"] = self._pieces
+        return other
+
+    def scores(self, parameters: Floats) -> Iterator[tuple[slice, Floats]]:
+        """The patterns, a piece at a time, with their score vectors as columns."""
+        for rows, mixture in self._pieces:
+            yield rows, mixture.scores(parameters, rows.stop - rows.start)
+
+    def gradient_of(self, parameters: Floats, rows: Ints) -> Floats:
+        """The total score of some patterns, given in order."""
+        patterns = self.patterns.take(rows)
+        return self._of_answers(patterns).scores(parameters, len(rows)) @ patterns.mass
 
     def posterior(self, parameters: Floats) -> Floats:
         """Each pattern's chance of the trait, given its answers."""
@@ -110,7 +119,8 @@ class Likelihood:
         """The table of counts by arm that the model predicts for these people."""
         table = np.zeros_like(self.patterns.table)
         every_count = np.arange(table.shape[1])[:, None]
-        for rows in self._unanswered.pieces(CACHE_CELLS // (len(every_count) * len(self.states))):
+        people = self._unanswered
+        for rows in map(people.take, people.pieces(CACHE_CELLS // (len(every_count) * len(self.states)))):
             # One arm stands for all the piece's rows, so what depends only on arm and count is found once.
             imagined = replace(rows, count=every_count, arm=rows.arm[:1])
             table[rows.arm[0]] += self._of_answers(imagined).chances(parameters) @ rows.mass
@@ -139,9 +149,9 @@ class Likelihood:
         return replace(self.patterns, admits=None, outcome=None)
 
     @cached_property
-    def _pieces(self) -> list[tuple[Floats, Mixture]]:
+    def _pieces(self) -> list[tuple[slice, Mixture]]:
         pieces = self.patterns.pieces(max(CACHE_CELLS // self.size, 3000), by_arm=self._only_counts_the_trait)
-        return [(rows.mass, self._of_answers(rows)) for rows in pieces]
+        return [(rows, self._of_answers(self.patterns.take(rows))) for rows in pieces]
 
     @property
     def _only_counts_the_trait(self) -> bool:

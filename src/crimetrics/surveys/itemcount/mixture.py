@@ -56,11 +56,11 @@ class Mixture:
 
         return log + common, derive
 
-    def scores(self, parameters: Floats, into: Floats) -> None:
-        """Write each row's score vector as a column of `into`, which holds zeros."""
+    def scores(self, parameters: Floats, rows: int) -> Floats:
+        """Each row's score vector, as a column."""
         terms, _, logs = self._logs(parameters)
         scores = self._scores([term.derive() for term in terms])
-        _multiply_out(self._over_states(scores, _joined(logs)[1])[0], into)
+        return _multiplied_out(self._over_states(scores, _joined(logs)[1])[0], len(parameters), rows)
 
     def derive(self, parameters: Floats, mass: Floats) -> Derivatives:
         terms, common, logs = self._logs(parameters)
@@ -79,8 +79,7 @@ class Mixture:
         # What is lost is the scores' variance over the states, accumulated as by Welford.
         mean, gaps = self._over_states(self._scores(derived), shares)
         for gap, own, share in zip(gaps, weights[1:], shares, strict=True):
-            doubt = np.zeros((size, len(mass)))
-            _multiply_out(_times(gap, np.sqrt(own * (1 - share))), doubt)
+            doubt = _multiplied_out(_times(gap, np.sqrt(own * (1 - share))), size, len(mass))
             lost += doubt @ doubt.T
         return Derivatives(float(mass @ (total + common)), _total(mean, mass, size), complete, lost)
 
@@ -154,9 +153,9 @@ def _times(scores: Sequence[Score], factor: Floats | float) -> list[Score]:
     return [Score(first, slopes * factor, design) for first, slopes, design in scores]
 
 
-def _multiply_out(scores: Sequence[Score], into: Floats) -> None:
-    """`into` holds zeros, with a row for each parameter."""
-    filled = set()
+def _multiplied_out(scores: Sequence[Score], size: int, rows: int) -> Floats:
+    """With a row for each parameter."""
+    into, filled = np.zeros((size, rows)), set()
     for first, slopes, design in scores:
         if design is None:
             into[first : first + len(slopes)] += slopes
@@ -167,3 +166,4 @@ def _multiply_out(scores: Sequence[Score], into: Floats) -> None:
         else:
             np.multiply(slopes[:, None], design, out=block)
             filled.add(first)
+    return into

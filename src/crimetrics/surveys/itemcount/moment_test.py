@@ -39,32 +39,33 @@ def moment_test(fitted: Fitted, two_step: MomentFit | None) -> MomentTest:
     if share.ci is None or fitted.likelihood.extensions.bias_the_means:
         return MomentTest(None, None)
     has_slopes = len(fitted.answers.sensitive.names) > 1 and not {0, 1} & set(share.ci)
+    trait, mean = fitted.reported(), fitted.mean()
+    influence = fitted.influence(np.vstack([mean.gradient, trait.jacobian]))
+    prevalence = _prevalence(fitted, influence[0])
     return MomentTest(
-        _prevalence(fitted), _coefficients(fitted, two_step) if two_step and has_slopes else None
+        prevalence, _coefficients(fitted, influence[1:], two_step) if two_step and has_slopes else None
     )
 
 
-def _prevalence(fitted: Fitted) -> Tested | None:
+def _prevalence(fitted: Fitted, by_parameters: Floats) -> Tested | None:
     rows, sampling, mean = fitted.likelihood.patterns, fitted.answers.sampling, fitted.mean()
-    gap, influence = mean.value - rows.reverse, fitted.influence(mean.gradient)
-    influence += (fitted.chances() - mean.value) / rows.mass.sum()
-    for arm, sign in ((rows.treated, 1), (~rows.treated, -1)):
-        mass, sign = rows.mass * arm, -sign if rows.reverse else sign
-        average = mass @ rows.count / mass.sum()
-        gap -= sign * average
-        influence -= sign * arm * (rows.count - average) / mass.sum()
+    counts, totals = np.arange(rows.table.shape[1]), rows.table.sum(axis=1)
+    averages, signs = rows.table @ counts / totals, np.array([1, -1] if rows.reverse else [-1, 1])
+    gap = mean.value - rows.reverse - signs @ averages
+    on_difference = (signs / totals)[:, None] * (counts - averages[:, None])
+    influence = by_parameters + (fitted.chances() - mean.value) / totals.sum()
+    influence -= on_difference.take(rows.arm * len(counts) + rows.count)
     found = sampling.wald(gap, sampling.se(influence, fitted.answers.merged.cells)[0])
     return Tested(found, sampling.p_value(found)) if found.se and max(abs(gap), found.se) > SAME else None
 
 
-def _coefficients(fitted: Fitted, two_step: MomentFit) -> ChiSquared | None:
+def _coefficients(fitted: Fitted, influence: Floats, two_step: MomentFit) -> ChiSquared | None:
     if two_step.influence is None:
         return None
     trait, sampling = fitted.reported(), fitted.answers.sampling
     gaps: Floats = trait.values - np.array([each.estimate for each in two_step.coefficients.values()])
-    covariance = sampling.covariance(
-        fitted.influence(trait.jacobian) - two_step.influence.T, fitted.answers.merged.cells
-    )
+    influence -= two_step.influence()
+    covariance = sampling.covariance(influence.T, fitted.answers.merged.cells)
     spread = np.sqrt(np.diag(covariance))
     if not spread.all() or sampling.degrees_of_freedom < 2 * len(gaps):
         return None

@@ -92,21 +92,21 @@ class Patterns:
         )
         return replace(self, designs=designs, bases=bases, outcome=None)
 
-    def pieces(self, rows: int, by_arm: bool = True) -> Iterator["Patterns"]:
+    def pieces(self, rows: int, by_arm: bool = True) -> Iterator[slice]:
         """In order, with at most this many rows each."""
         edges = self.arm.searchsorted(range(self.arms + 2)).tolist() if by_arm else [0, len(self)]
         for start, stop in pairwise(edges):
             count = math.ceil((stop - start) / rows)
             for piece in range(count):
-                yield self._take(slice(*(start + (stop - start) * at // count for at in (piece, piece + 1))))
+                yield slice(*(start + (stop - start) * at // count for at in (piece, piece + 1)))
 
     def thinned(self, rows: int) -> "Patterns":
         """A systematic sample by mass, with the same total."""
         stride = self.mass.sum() / rows
         hits = np.diff(np.floor(np.cumsum(self.mass) / stride + 0.5), prepend=0)
-        return replace(self, mass=hits * stride)._take(np.flatnonzero(hits))
+        return replace(self, mass=hits * stride).take(np.flatnonzero(hits))
 
-    def _take(self, rows: slice | Ints) -> "Patterns":
+    def take(self, rows: slice | Ints) -> "Patterns":
         def part(values: np.ndarray) -> np.ndarray:
             return values[..., rows] if isinstance(rows, slice) else values.take(rows, axis=-1)
 
@@ -151,7 +151,7 @@ def merge(
     observed = [count, *(each * 1 for each in (admits, outcome) if each is not None)]
     cells, first = distinct_rows([*observed, *(term for each in distinct for term in each.matrix.T[1:])], arm)
     totals, scale = np.bincount(cells, mass).astype(float), None
-    taken = {each: _rows_of(each, first) for each in distinct}
+    taken = {each: each.take(first) for each in distinct}
     whitened = {each: _whitened(each.names, taken[each].matrix.T, totals) for each in distinct}
     if outcome is not None and not np.isin(outcome := outcome[first], (0, 1)).all():
         mean = float(np.average(outcome, weights=totals))
@@ -170,11 +170,6 @@ def merge(
         scale,
     )
     return Merged(patterns, cells, first, {name: taken[design] for name, design in designs.items()})
-
-
-def _rows_of(design: Design, rows: Ints) -> Design:
-    values = {name: each.take(rows) for name, each in design.values.items()}
-    return Design(design.matrix.T.take(rows, axis=1).T, design.spec, values)
 
 
 def distinct_rows(columns: list[np.ndarray], arm: Ints | None = None) -> tuple[Ints, Ints]:

@@ -36,9 +36,10 @@ def top_count(fitted: Fitted) -> TopCount | None:
     if not prevalence or not 0 < share <= FEW:
         return None
     is_top = rows.treated & (rows.count == count)
-    without = replace(fitted.likelihood, patterns=replace(rows, mass=rows.mass * ~is_top))
+    without = fitted.likelihood.reweighted(rows.mass * ~is_top)
     # Their influence is the first step, and usually almost the whole way.
-    step = fitted.diagnosis.inverse_information @ (rows.mass[is_top] @ fitted.scores[is_top])
+    theirs = fitted.likelihood.gradient_of(fitted.top.parameters, np.flatnonzero(is_top))
+    step = fitted.diagnosis.inverse_information @ theirs
     start = fitted.top.parameters - step * min(1, REACH / max(float(np.linalg.norm(step)), 1e-12))
     top = climb(without, start, *ROUGH, until=lambda _, step, __: has_settled(step))
     refitted = Fitted(answers, without, replace(top, parameters=top.estimates))

@@ -1,6 +1,8 @@
 """Regression extensions of the difference in means (Imai, 2011)."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +12,7 @@ from crimetrics.data.formula import Design
 from crimetrics.stats.estimate import Estimate
 from crimetrics.stats.logistic import expit
 from crimetrics.stats.newton import maximize
-from crimetrics.stats.products import CACHE_CELLS, cross_products
+from crimetrics.stats.products import cross_products
 from crimetrics.stats.sampling import Sampling
 from crimetrics.surveys.basis import orthonormalising
 
@@ -18,6 +20,7 @@ Method = Literal["linear", "two-step logistic"]
 
 _TOO_SPARSE = "some category or combination of covariates has too few people in one arm"
 _AT_THE_EDGE = "its least-squares fit lies at a chance of 0 or 1 for some people"
+_BLOCK_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -30,40 +33,78 @@ class MomentFit:
     control_coefficients: dict[str, Estimate]
     problem: str | None = None
     """Why there are no estimates."""
-    influence: Floats | None = field(default=None, repr=False, compare=False)
-    """In the two-step fit, each row's influence on `coefficients`, as a column. A result does not keep it."""
+    influence: Callable[[], Floats] | None = field(default=None, repr=False, compare=False)
+    """Of the two-step fit: makes each row's influence on `coefficients`, as a column. Results drop it."""
 
     @property
     def notes(self) -> tuple[str, ...]:
         return (f"The {self.method} regression has no estimates: {self.problem}.",) if self.problem else ()
 
 
+@dataclass(frozen=True)
+class _Arm:
+    """One arm's rows. Its arrays have a column for each: NumPy is much faster along a long last axis."""
+
+    rows: slice | Ints
+    terms: Floats
+    mass: Floats
+
+    @classmethod
+    def of(cls, design: Design, sampling: Sampling, among: Bools) -> "_Arm":
+        places = np.flatnonzero(among)
+        if len(places) and places[-1] - places[0] < len(places):
+            rows = slice(places[0], places[-1] + 1)
+            return cls(rows, design.matrix.T[:, rows], sampling.mass[rows])
+        return cls(places, design.matrix.T.take(places, axis=1), sampling.mass[places])
+
+
+@dataclass(frozen=True)
+class _Influence:
+    """One arm's influence on the coefficients is `loadings @ arm.terms * scores`. The factors are smaller."""
+
+    arm: _Arm
+    loadings: Floats
+    scores: Floats
+
+    def variances(self) -> Floats:
+        """The arm's part of each coefficient's variance in a simple sample."""
+        weights, blocks = self.arm.mass * self.scores**2, row_blocks(self.scores, _BLOCK_ROWS)
+        return np.sum([(self.loadings @ self.arm.terms[:, at]) ** 2 @ weights[at] for at in blocks], axis=0)
+
+
 def linear_regression(
     count: Ints, treated: Bools, sensitive: Design, control: Design, sampling: Sampling, reverse: bool = False
 ) -> MomentFit:
     """One least-squares fit, with HC3 standard errors in a simple sample and otherwise as R's `svyglm`."""
-    x, size = _terms(sensitive), len(sensitive.names)
+    size = len(sensitive.names)
+    shorter, longer = _Arm.of(control, sampling, ~treated), _Arm.of(sensitive, sampling, treated)
     # If the trait is saying no, everyone in the longer list's arm counts the item but for it.
-    count, adds = (count - treated, -1.0 * treated) if reverse else (count, treated)
-    terms = _stacked(x, adds, x if control is sensitive else _terms(control), 1.0)
-    basis = orthonormalising(terms, sampling.mass)
-    if basis is None:
+    count, sign = (count - treated, -1) if reverse else (count, 1)
+    # Each arm's terms, multiplied by its matrix, are its rows of the whole regression's design.
+    to_sensitive, to_control = np.hsplit(np.eye(size + len(control.names)), [size])
+    if control is sensitive:
+        to_both = sign * to_sensitive + to_control
+    else:
+        to_both = np.hstack([sign * to_sensitive, to_control])
+        longer = replace(longer, terms=np.vstack([longer.terms, _Arm.of(control, sampling, treated).terms]))
+    arms = (shorter, to_control), (longer, to_both)
+    products = np.add(*(to @ cross_products(arm.terms, arm.mass) @ to.T for arm, to in arms))
+    if (basis := orthonormalising(products)) is None:
         return _failed("linear", _TOO_SPARSE)
-    # In place, the terms become their influence on the coefficients.
-    influence, inverse, leverage = terms, basis @ basis.T, np.empty(len(count))
-    coefficients = basis @ (basis.T @ (terms @ (sampling.mass * count)))
-    residuals = count - coefficients @ terms
-    for rows in _blocks(terms):
-        solved = inverse @ terms[:, rows]
-        leverage[rows], influence[:, rows] = np.einsum("ij,ij->j", solved, terms[:, rows]), solved
-    if np.abs(residuals).max() < 1e-8:
+    totals = np.add(*(to @ (arm.terms @ (arm.mass * count[arm.rows])) for arm, to in arms))
+    coefficients, inverse = basis @ (basis.T @ totals), basis @ basis.T
+    residuals = [count[arm.rows] - coefficients @ to @ arm.terms for arm, to in arms]
+    if all(np.abs(own).max() < 1e-8 for own in residuals):
         return _failed("linear", "it fits every count exactly, which leaves no sampling error")
-    unexplained = 1 - (leverage if sampling.weights is None else leverage * sampling.weights)
-    if unexplained.min() < 1e-8:
-        return _failed("linear", _TOO_SPARSE)
-    influence *= residuals if sampling.is_complex else residuals / unexplained
-    predicted = coefficients[:size] @ x
-    return _fit("linear", coefficients, influence, predicted, 1.0, sensitive, control, sampling)
+    influences = []
+    for (arm, to), own in zip(arms, residuals, strict=True):
+        leverage = np.einsum("ij,ij->j", to.T @ inverse @ to @ arm.terms, arm.terms)
+        unexplained = 1 - (leverage if sampling.weights is None else leverage * sampling.weights[arm.rows])
+        if unexplained.min() < 1e-8:
+            return _failed("linear", _TOO_SPARSE)
+        influences.append(_Influence(arm, inverse @ to, own if sampling.is_complex else own / unexplained))
+    predicted = sensitive.matrix @ coefficients[:size]
+    return _fit("linear", coefficients, influences, predicted, 1.0, sensitive, control, sampling)
 
 
 def two_step_regression(
@@ -77,53 +118,53 @@ def two_step_regression(
 ) -> MomentFit:
     """Logistic least squares for the control arm, then for what that leaves of the other arm's counts."""
     method: Method = "two-step logistic"
-    mass, x = sampling.mass, _terms(sensitive)
-    z = x if control is sensitive else _terms(control)
-    first = _logistic_step(z, count / control_items, mass, ~treated)
+    shorter, longer = _Arm.of(control, sampling, ~treated), _Arm.of(sensitive, sampling, treated)
+    first = _logistic_step(shorter, count[shorter.rows] / control_items)
     if isinstance(first, str):
         return _failed(method, first)
-    excess = count - control_items * first.chance
-    second = _logistic_step(x, 1 - excess if reverse else excess, mass, treated)
+    control_terms = longer.terms if control is sensitive else _Arm.of(control, sampling, treated).terms
+    chance = expit(first.coefficients @ control_terms)
+    excess = count[longer.rows] - control_items * chance
+    second = _logistic_step(longer, 1 - excess if reverse else excess)
     if isinstance(second, str):
         return _failed(method, second)
     # The first step's error carries over into the second step's outcome.
-    carried = control_items * ((x * (mass * treated * first.slope * second.slope)) @ z.T)
-    cross = second.bread @ (carried if reverse else -carried) @ first.bread
-    bread = np.block([[second.bread, cross], [np.zeros(cross.T.shape), first.bread]])
-    influence = _stacked(x, second.score, z, first.score)
-    for rows in _blocks(influence):
-        influence[:, rows] = bread @ influence[:, rows]
+    carried = (longer.terms * (longer.mass * chance * (1 - chance) * second.slope)) @ control_terms.T
+    carried *= control_items if reverse else -control_items
+    # From the inside out, or terms as alike as a year and its square would lose most digits.
+    cross = second.root @ (second.root.T @ carried @ first.root) @ first.root.T
+    influences = [
+        _Influence(shorter, np.vstack([cross, first.bread]), first.score),
+        _Influence(longer, np.vstack([second.bread, np.zeros(cross.T.shape)]), second.score),
+    ]
     coefficients = np.concatenate([second.coefficients, first.coefficients])
-    found = _fit(method, coefficients, influence, second.chance, second.slope, sensitive, control, sampling)
-    return replace(found, influence=influence[: len(x)].copy())
+    predicted = expit(sensitive.matrix @ second.coefficients)
+    slope = predicted * (1 - predicted)
+    found = _fit(method, coefficients, influences, predicted, slope, sensitive, control, sampling)
+    own = [replace(each, loadings=each.loadings[: len(cross)]) for each in influences]
+    return replace(found, influence=partial(_multiplied_out, own))
 
 
-def _terms(design: Design) -> Floats:
-    """A row for each term, as in all arrays here: NumPy is much faster along a long last axis."""
-    return np.ascontiguousarray(design.matrix.T)
-
-
-def _stacked(x: Floats, times_x: Floats | Bools, z: Floats, times_z: Floats | float) -> Floats:
-    both = np.empty((len(x) + len(z), x.shape[1]))
-    np.multiply(x, times_x, out=both[: len(x)])
-    np.multiply(z, times_z, out=both[len(x) :])
-    return both
-
-
-def _blocks(terms: Floats) -> list[slice]:
-    return row_blocks(terms[0], CACHE_CELLS // len(terms))
+def _multiplied_out(influences: Sequence[_Influence]) -> Floats:
+    """A row for each coefficient, and a column for each row of both arms."""
+    found = np.empty((len(influences[0].loadings), sum(len(each.scores) for each in influences)))
+    for each in influences:
+        found[:, each.arm.rows] = each.loadings @ (each.arm.terms * each.scores)
+    return found
 
 
 @dataclass(frozen=True)
 class _Step:
-    """Predictions and scores cover both arms."""
-
     coefficients: Floats
-    chance: Floats
     slope: Floats
-    bread: Floats
+    root: Floats
+    """Of the bread."""
     score: Floats
     """Each row's, for the intercept."""
+
+    @property
+    def bread(self) -> Floats:
+        return self.root @ self.root.T
 
 
 @dataclass(frozen=True)
@@ -143,48 +184,50 @@ class LogisticSquares:
         return -float(pull @ residuals) / 2, self.terms @ (pull * slope), information
 
 
-def _logistic_step(terms: Floats, outcome: Floats, mass: Floats, arm: Bools) -> _Step | str:
-    rows = np.flatnonzero(arm)
-    own, own_mass = terms.take(rows, axis=1), mass[rows]
-    basis = orthonormalising(own, own_mass)
-    if basis is None or own_mass.sum() <= len(basis):
+def _logistic_step(arm: _Arm, outcome: Floats) -> _Step | str:
+    basis, people = orthonormalising(cross_products(arm.terms, arm.mass)), arm.mass.sum()
+    if basis is None or people <= len(basis):
         return _TOO_SPARSE
-    white = basis.T @ own
-    own_outcome = outcome[rows]
-    mean = min(max(own_mass @ own_outcome / own_mass.sum(), 0.05), 0.95)
-    start = np.log(mean / (1 - mean)) * (white @ own_mass)
-    top = maximize(LogisticSquares(white, own_outcome, own_mass), start, tolerance=1e-9, max_steps=40)
+    white = basis.T @ arm.terms
+    mean = min(max(arm.mass @ outcome / people, 0.05), 0.95)
+    start = np.log(mean / (1 - mean)) * (white @ arm.mass)
+    top = maximize(LogisticSquares(white, outcome, arm.mass), start, tolerance=1e-9, max_steps=40)
     if not top.converged or np.abs(top.next_step @ white).max() > 0.1:
         return _AT_THE_EDGE
-    coefficients = basis @ (top.parameters + top.next_step)
-    chance = expit(coefficients @ terms)
+    chance = expit(top.estimates @ white)
     slope = chance * (1 - chance)
-    curvature = cross_products(white, own_mass * slope[rows] ** 2)
-    if np.linalg.eigvalsh(curvature)[0] < 1e-10:
+    curvatures, axes = np.linalg.eigh(cross_products(white, arm.mass * slope**2))
+    if curvatures[0] < 1e-10:
         return _AT_THE_EDGE
-    bread = basis @ np.linalg.solve(curvature, basis.T)
-    return _Step(coefficients, chance, slope, bread, arm * slope * (outcome - chance))
+    return _Step(basis @ top.estimates, slope, basis @ axes / np.sqrt(curvatures), slope * (outcome - chance))
 
 
 def _fit(
     method: Method,
     coefficients: Floats,
-    influence: Floats,
+    influences: Sequence[_Influence],
     predicted: Floats,
     slope: Floats | float,
     sensitive: Design,
     control: Design,
     sampling: Sampling,
 ) -> MomentFit:
-    size, shares = len(sensitive.names), sampling.mass / sampling.mass.sum()
-    mean = float(shares @ predicted)
-    on_mean = (shares * slope) @ sensitive.matrix @ influence[:size]
+    size, total = len(sensitive.names), sampling.mass.sum()
+    mean, gradient = sampling.mass @ predicted / total, (sampling.mass * slope) @ sensitive.matrix / total
+    with_mean = [
+        replace(each, loadings=np.vstack([gradient @ each.loadings[:size], each.loadings]))
+        for each in influences
+    ]
     if sampling.is_complex:
-        on_mean += (predicted - mean) / sampling.mass.sum()
-    found = list(map(sampling.wald, coefficients, sampling.se(influence.T)))
+        influence = _multiplied_out(with_mean)
+        influence[0] += (predicted - mean) / total
+        errors = sampling.se(influence.T)
+    else:
+        errors = np.sqrt(sum(each.variances() for each in with_mean))
+    prevalence, *found = map(sampling.wald, [mean, *coefficients], errors)
     return MomentFit(
         method,
-        sampling.wald(mean, sampling.se(on_mean)[0]),
+        prevalence,
         dict(zip(sensitive.names, found[:size], strict=True)),
         dict(zip(control.names, found[size:], strict=True)),
     )

@@ -77,7 +77,7 @@ def fit_regression(
     """`prevalence` is the estimate without covariates."""
     open_ends = tuple(end for end in prevalence.ci or () if end in (0, 1))
     shares = sampling.mass / sampling.mass.sum()
-    basis = orthonormalising(design.matrix.T, shares)
+    basis = orthonormalising(cross_products(design.matrix.T, shares))
     if basis is None:
         raise InputError(
             "Some terms of --covariates nearly follow from the others, so their effects cannot be told "

@@ -165,7 +165,7 @@ class _Both:
         fitted, sampling, size = self.fitted, self.asked.sampling, self.fitted.likelihood.size
         influence = np.zeros((len(self.asked.count), size + len(self.direct.values)))
         rescaled = fitted.answers.sampling.mass / sampling.mass[self._in_list]
-        own = fitted.influence(np.eye(size))[fitted.answers.merged.cells]
+        own = fitted.influence().T[fitted.answers.merged.cells]
         influence[self._in_list, :size] = own * rescaled[:, None]
         influence[self._in_direct, size:] = self.direct.influence
         covariance = sampling.covariance(influence)
