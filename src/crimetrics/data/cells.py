@@ -77,9 +77,14 @@ def _distinct_values(cells: pd.Series, mark: DecimalMark) -> tuple[Ints, Floats,
     """Each row's code, and each code's number and text."""
     if cells.dtype == np.int64 and len(cells):
         codes, integers = _factorized(cells.to_numpy())
+        if _fit_floats(integers):
+            return codes, integers.astype(float), no_texts(len(integers))
         return codes, *_read(pd.Index(integers), mark)
-    if cells.dtype == float and _all_differ(numbers := cells.to_numpy()):
-        return np.arange(len(numbers), dtype=np.int32), numbers.copy(), no_texts(len(numbers))
+    if cells.dtype == float:
+        numbers = cells.to_numpy()
+        all_differ = _all_differ(numbers)
+        codes, numbers = (np.arange(len(numbers)), numbers.copy()) if all_differ else pd.factorize(numbers)
+        return codes, numbers, no_texts(len(numbers))
     if (whole := _plain_whole_numbers(cells)) is not None:
         codes, integers = _factorized(whole)
         texts = pa.array(integers).cast(pa.large_string())
@@ -165,8 +170,8 @@ def as_doubles(numbers: pd.Index | pd.Series) -> Floats:
     return numbers.to_numpy(float, na_value=np.nan)
 
 
-def _fit_floats(integers: pd.Index) -> bool:
-    return bool((np.abs(integers.to_numpy(float)) < _LARGEST_EXACT_INTEGER).all())
+def _fit_floats(integers: pd.Index | Ints) -> bool:
+    return bool((np.abs(np.asarray(integers, dtype=float)) < _LARGEST_EXACT_INTEGER).all())
 
 
 def _is_number(cell: object) -> bool:

@@ -18,6 +18,7 @@ from crimetrics.errors import Fix, InputError
 _MORE_THAN_A_NUMBER = re.compile(r"0\d+|\d{16,}|.*%")
 _DOTTED = r"[1-9][0-9]*\.[0-9]*[1-9][0-9]*"
 _ROWS_SHOWN = 3
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,4 +204,5 @@ class Column:
 def no_texts(values: int) -> pd.Index:
     """The `texts` of a column that is stored as numbers."""
     offsets = pa.py_buffer(np.zeros(values + 1, dtype=np.int64))
-    return pd.Index(pa.LargeStringArray.from_buffers(values, offsets, pa.py_buffer(b"")), dtype="str")
+    empty = pa.LargeStringArray.from_buffers(values, offsets, pa.py_buffer(b""))
+    return pd.Index(pd.arrays.ArrowStringArray(empty, dtype=_TEXT), copy=False)

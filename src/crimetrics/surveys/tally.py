@@ -8,6 +8,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.stats.estimate import Estimate
+from crimetrics.stats.products import cross_products
 from crimetrics.stats.sampling import Sampling
 
 ROUNDING = 1e-12
@@ -58,7 +59,8 @@ class Tally:
         self.answers = np.indices(shape).reshape(len(shape), -1)
         """Each answer's value in each cell."""
         self.people = np.bincount(self.cells, sampling.frequencies, math.prod(shape))
-        self.mass = np.bincount(self.cells, sampling.mass, math.prod(shape))
+        is_weighted = sampling.weights is not None
+        self.mass = np.bincount(self.cells, sampling.mass, math.prod(shape)) if is_weighted else self.people
 
     def size(self, among: Bools) -> int:
         return int(self.people[among].sum())
@@ -86,7 +88,11 @@ class Tally:
         return self.mean(values, among & treated) - self.mean(values, among & ~treated)
 
     def covariance(self, *estimates: Linearised) -> Floats:
-        found = self.sampling.covariance(np.column_stack([each.influence for each in estimates]), self.cells)
+        influence = np.array([each.influence for each in estimates])
+        if self.sampling.is_complex:
+            found = self.sampling.covariance(influence.T, self.cells)
+        else:
+            found = cross_products(influence, self.people)
         varies = np.diag(found) > ROUNDING**2
         return found * np.outer(varies, varies)
 

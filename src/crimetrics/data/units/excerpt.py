@@ -81,8 +81,17 @@ class Excerpt:
         if column := self.in_use.get(position):
             numbers = column.numbers[:_FIRST_FEW]
             return bool((np.abs(np.modf(numbers)[0]) > 0).sum() > len(numbers) / 2)
-        texts = map(str, self.draw.others[position].head(_FIRST_FEW).tolist())
-        return sum(bool(_FRACTION.fullmatch(text)) for text in texts) > _FIRST_FEW / 2
+        return sum(bool(_FRACTION.fullmatch(text)) for text in self._first_few(position)) > _FIRST_FEW / 2
+
+    def has_fewer_texts(self, position: int, least: int) -> bool:
+        """Whether an unused column holds only a few texts. Counting them saves reading them."""
+        if position in self.in_use or len(set(self._first_few(position))) >= least:
+            return False
+        cells = self.draw.others[position]
+        return cells.dtype == "str" and len(cells.array.unique()) < least
+
+    def _first_few(self, position: int) -> list[str]:
+        return [*map(str, self.draw.others[position].array[:_FIRST_FEW].tolist())]
 
     def among(self, rows: Bools) -> "Excerpt":
         kept = rows[self.draw.shuffled]

@@ -106,10 +106,10 @@ def _candidate(excerpt: Excerpt, position: int) -> Column | None:
     # Most columns have too few values, whichever rows were drawn.
     if whole and len(excerpt.draw.order) - whole.missing.sum() > MOST_ROWS_EACH * len(whole.numbers):
         return None
-    column = None if excerpt.is_measurement(position) else excerpt.column(position)
-    if column is None:
+    least = 2 if _is_headed_person(excerpt.name(position)) else FEWEST_PEOPLE
+    if excerpt.has_fewer_texts(position, least) or excerpt.is_measurement(position):
         return None
-    if (values := len(column.numbers)) < (2 if _is_headed_person(column.name) else FEWEST_PEOPLE):
+    if (column := excerpt.column(position)) is None or (values := len(column.numbers)) < least:
         return None
     rows_each = 1 + (column.counts.sum() / values - 1) / excerpt.draw.share
     fractions = column.numbers[np.isfinite(column.numbers)] % 1 != 0
