@@ -29,7 +29,7 @@ class DesignSpec:
     levels: Mapping[str, tuple[str, ...]]
     """The levels of each categorical column; the first is the reference."""
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return columns_used(self.terms)
 
@@ -40,8 +40,7 @@ class DesignSpec:
                 factor.name if level is None else f"{factor.name}[{self.levels[factor.text][level]}]"
                 for factor, level in zip(term, cell, strict=True)
             )
-            for term in self.terms
-            for cell in self.cells(term)
+            for term, cell in self._places
         ]
         return ("Intercept", *names)
 
@@ -55,25 +54,29 @@ class DesignSpec:
 
     def assemble(self, numbers: Mapping[str, ArrayLike], codes: Mapping[str, Ints], rows: int) -> Floats:
         """The design from numeric columns, and from categorical columns' indices into `levels`."""
-        columns: list[Floats] = [np.ones(rows)]
-        for term in self.terms:
-            for cell in self.cells(term):
-                parts = (
-                    factor.evaluate(numbers) if level is None else codes[factor.text] == level
-                    for factor, level in zip(term, cell, strict=True)
-                )
-                columns.append(np.broadcast_to(reduce(np.multiply, parts), rows))
         # Column by column in memory, which is several times faster to build and to multiply.
-        return np.array(columns).T
+        matrix = np.empty((rows, len(self.names)), order="F")
+        matrix[:, 0] = 1
+        for place, (term, cell) in enumerate(self._places, start=1):
+            parts = (
+                factor.evaluate(numbers) if level is None else codes[factor.text] == level
+                for factor, level in zip(term, cell, strict=True)
+            )
+            matrix[:, place] = reduce(np.multiply, parts)
+        return matrix
 
     def plain_columns(self, matrix: Floats) -> dict[str, Floats]:
         """The numeric columns that are terms as they stand. As views of the design, they take no memory."""
-        found, place = {}, 1
-        for term in self.terms:
-            if len(term) == 1 and term[0].kind == "column" and term[0].text not in self.levels:
-                found[term[0].text] = matrix[:, place]
-            place += len(self.cells(term))
-        return found
+        return {
+            term[0].text: matrix[:, place]
+            for place, (term, cell) in enumerate(self._places, start=1)
+            if cell == (None,) and term[0].kind == "column"
+        }
+
+    @cached_property
+    def _places(self) -> list[tuple[Term, tuple[int | None, ...]]]:
+        """The term and the cell of each column after the intercept."""
+        return [(term, cell) for term in self.terms for cell in self.cells(term)]
 
     @cached_property
     def _present(self) -> set[frozenset[Factor]]:

@@ -60,7 +60,7 @@ def test_derivatives_agree_with_numerical_ones(model, seed, items, extensions, a
     assert gradient == pytest.approx(numerical[:, 0], abs=1e-6)
     assert -information == pytest.approx(numerical[:, 1:], abs=1e-6)
     mass, without_prior = likelihood.patterns.mass, gradient - likelihood.prior(at)[1]
-    total = sum(scores @ mass[rows] for rows, scores in likelihood.scores(at))
+    total = likelihood.scores(at, np.eye(len(at))) @ mass
     assert total == pytest.approx(without_prior, abs=1e-9)
     is_left_out = np.arange(len(mass)) % 3 == 0
     theirs = likelihood.gradient_of(at, np.flatnonzero(is_left_out))

@@ -79,11 +79,9 @@ class Fitted:
         By default those are the parameters.
         """
         inverse = self.diagnosis.inverse_information
-        loadings = inverse if gradients is None else gradients @ inverse
-        found = np.empty((len(loadings), len(self.likelihood.patterns)))
-        for rows, scores in self.likelihood.scores(self.top.parameters):
-            np.matmul(loadings, scores, out=found[:, rows])
-        return found
+        return self.likelihood.scores(
+            self.top.parameters, inverse if gradients is None else gradients @ inverse
+        )
 
     def share(self, mean: Mean, item: int = 0) -> Estimate:
         """A prevalence. Its interval runs to any end of the scale that the fit cannot rule out."""

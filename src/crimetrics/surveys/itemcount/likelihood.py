@@ -4,7 +4,7 @@ The observed information is the complete data's less the information lost by not
 (Louis, 1982; Oakes, 1999), so each factor supplies only its own derivatives.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -100,10 +100,12 @@ class Likelihood:
         vars(other)["_pieces"] = self._pieces
         return other
 
-    def scores(self, parameters: Floats) -> Iterator[tuple[slice, Floats]]:
-        """The patterns, a piece at a time, with their score vectors as columns."""
+    def scores(self, parameters: Floats, loadings: Floats) -> Floats:
+        """`loadings` times each pattern's score vector, as a column."""
+        found = np.empty((len(loadings), len(self.patterns)))
         for rows, mixture in self._pieces:
-            yield rows, mixture.scores(parameters, rows.stop - rows.start)
+            np.matmul(loadings, mixture.scores(parameters, rows.stop - rows.start), out=found[:, rows])
+        return found
 
     def gradient_of(self, parameters: Floats, rows: Ints) -> Floats:
         """The total score of some patterns, given in order."""

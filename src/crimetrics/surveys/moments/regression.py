@@ -149,7 +149,8 @@ def _multiplied_out(influences: Sequence[_Influence]) -> Floats:
     """A row for each coefficient, and a column for each row of both arms."""
     found = np.empty((len(influences[0].loadings), sum(len(each.scores) for each in influences)))
     for each in influences:
-        found[:, each.arm.rows] = each.loadings @ (each.arm.terms * each.scores)
+        for row, loadings in zip(found, each.loadings, strict=True):
+            row[each.arm.rows] = loadings @ each.arm.terms * each.scores
     return found
 
 

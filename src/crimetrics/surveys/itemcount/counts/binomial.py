@@ -25,7 +25,10 @@ class Binomial(ControlCount):
         def derive() -> Derived:
             return [Score(0, (count - self.items * chance)[None], design)], information
 
-        return Term(self.log_choices.take(count) + count * linear - self.items * normaliser, derive)
+        log = count * linear
+        log -= self.items * normaliser
+        log += self.log_choices.take(count)
+        return Term(log, derive)
 
     def odds(self, design: Floats, count: Ints, reference: Ints) -> TermOf:
         more, choices = 1.0 * (count - reference), self.log_choices[count] - self.log_choices[reference]
