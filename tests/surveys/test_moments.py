@@ -23,7 +23,7 @@ def pair(found):
 def everything(frame, formula="age + male", **options):
     dataset, sampling = load_survey(frame, {"count": "count"}, formulas={"x": formula}, **options)
     count, treated = frame["count"].to_numpy(), frame["treat"].to_numpy() == 1
-    design = design_matrix(dataset, "x")
+    design = moments.Regressors.of(design_matrix(dataset, "x"))
     return {
         "difference": moments.difference_in_means(count, treated, sampling),
         "types": moments.respondent_types(count, treated, 3, sampling),

@@ -105,11 +105,18 @@ def analyse(answers: Answers, settings: Settings, name: str = "") -> tuple[Analy
 def _regressions(answers: Answers) -> tuple[moments.MomentFit, ...]:
     if len(answers.sensitive.names) == len(answers.control.names) == 1:
         return ()
-    merged, sampling = answers.merged, answers.sampling
-    count, treated, sensitive, control = answers.count, answers.treated, answers.sensitive, answers.control
-    if not sampling.is_complex:
-        rows, sensitive, control = merged.patterns, merged.designs["sensitive"], merged.designs["control"]
+    merged, sampling, count, treated = answers.merged, answers.sampling, answers.count, answers.treated
+    if sampling.is_complex:
+        sensitive, control = map(moments.Regressors.of, (answers.sensitive, answers.control))
+    else:
+        rows = merged.patterns
         count, treated, sampling = rows.count, rows.treated, Sampling.of(len(rows), frequencies=rows.mass)
+        sensitive, control = (
+            moments.Regressors(rows.bases[name].names, rows.designs[name], rows.bases[name].unscale)
+            for name in ("sensitive", "control")
+        )
+    if answers.control is answers.sensitive:
+        control = sensitive
     shared = sensitive, control, sampling, answers.reverse
     linear = moments.linear_regression(count, treated, *shared)
     two_step = moments.two_step_regression(count, treated, answers.items, *shared)

@@ -90,6 +90,10 @@ class Answers:
         rows = self.items, self.count, self.arm, self.sampling.mass
         return merge(*rows, designs, reverse=self.reverse, admits=self.admits, outcome=self.outcome)
 
+    def pattern_design(self) -> Design:
+        """The sensitive item's, with a row for each pattern."""
+        return self.sensitive.take(self.merged.first)
+
     @property
     def complete(self) -> "Answers":
         """The rows that the models can use: those with every covariate, and in no very small category."""
@@ -202,12 +206,12 @@ def _read_arms(column: Column, control_arm: object | None) -> tuple[Ints, tuple[
         )
         error.option = "control_arm"
         raise error
-    others = np.flatnonzero(np.bincount(found.codes, ~is_control))
+    rows = np.bincount(2 * found.codes + is_control, minlength=2 * len(labels)).reshape(-1, 2)
+    others, (control, *_) = map(np.flatnonzero, rows.T)
     if control_arm is None:
         # Spellings of one evident value, such as "Y" and "yes", are one arm.
         others = others[:1]
     arm_of_label = np.minimum(others.searchsorted(range(len(labels))) + 1, len(others))
-    control = np.flatnonzero(np.bincount(found.codes, is_control))[0]
     return arm_of_label.take(found.codes) * ~is_control, tuple(labels[code] for code in (control, *others))
 
 

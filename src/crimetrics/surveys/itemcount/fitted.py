@@ -71,7 +71,7 @@ class Fitted:
 
     def chances(self) -> Floats:
         """Each pattern's chance of the trait, from its covariates."""
-        return expit(self.reported().values @ self.likelihood.patterns.bases["sensitive"].terms)
+        return expit(self._whitened(0) @ self.top.parameters @ self.likelihood.patterns.designs["sensitive"])
 
     def influence(self, gradients: Floats | None = None) -> Floats:
         """One person's influence, with a column for each pattern, on the quantities with these gradients.
@@ -155,16 +155,25 @@ class Fitted:
     def _mean(self, item: int, design: Floats | None, among: Bools | None) -> Mean:
         if self.likelihood.trait.is_conditional:
             return self._chance(Event(lambda state, _: state.trait, [item + 1]))
-        merged, trait = self.answers.merged, self.reported(item=item)
-        terms = self.likelihood.patterns.bases["sensitive"].terms if design is None else design.T
+        merged = self.answers.merged
+        if design is None:
+            terms, jacobian = self.likelihood.patterns.designs["sensitive"], self._whitened(item)
+        else:
+            terms, jacobian = design.T, self.reported(item=item).jacobian
         mass = merged.patterns.mass
         if among is not None:
             mass = np.bincount(merged.cells, self.answers.sampling.mass * among).astype(float)
-        chances = expit(trait.values @ terms)
+        chances = expit(jacobian @ self.top.parameters @ terms)
         slopes = 1 - chances
         slopes *= chances
         slopes *= mass
-        return self.averaged(chances, terms @ slopes @ trait.jacobian, mass, among)
+        return self.averaged(chances, terms @ slopes @ jacobian, mass, among)
+
+    def _whitened(self, item: int) -> Floats:
+        """What picks an item's coefficients of the whitened design out of the parameters."""
+        likelihood, trait = self.likelihood, self.likelihood.trait
+        first = likelihood.places[trait.name].start + item * trait.width
+        return np.eye(trait.width, likelihood.size, first)
 
     def _chance(self, event: Event) -> Mean:
         found = self.likelihood.chance(self.top.parameters, event)

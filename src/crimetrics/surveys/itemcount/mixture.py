@@ -58,19 +58,16 @@ class Mixture:
 
     def scores(self, parameters: Floats, rows: int) -> Floats:
         """Each row's score vector, as a column."""
-        terms, _, logs = self._logs(parameters)
-        scores = self._scores([term.derive() for term in terms])
-        return _multiplied_out(self._over_states(scores, _joined(logs)[1])[0], len(parameters), rows)
+        _, shares, derived = self._derived(parameters)
+        return _multiplied_out(self._over_states(self._scores(derived), shares)[0], len(parameters), rows)
 
     def derive(self, parameters: Floats, mass: Floats) -> Derivatives:
-        terms, common, logs = self._logs(parameters)
-        total, shares = _joined(logs)
+        size, (log, shares, derived) = len(parameters), self._derived(parameters)
         weights: list[Floats] = [mass]
         for share in reversed(shares):
             own: Floats = weights[0] * share
             weights[:1] = weights[0] - own, own
 
-        size, derived = len(parameters), [term.derive() for term in terms]
         complete, lost = np.zeros((size, size)), np.zeros((size, size))
         for place, (factor, (_, information)) in enumerate(zip(self.factors, derived, strict=True)):
             if information:
@@ -81,7 +78,13 @@ class Mixture:
         for gap, own, share in zip(gaps, weights[1:], shares, strict=True):
             doubt = _multiplied_out(_times(gap, np.sqrt(own * (1 - share))), size, len(mass))
             lost += doubt @ doubt.T
-        return Derivatives(float(mass @ (total + common)), _total(mean, mass, size), complete, lost)
+        return Derivatives(float(mass @ log), _total(mean, mass, size), complete, lost)
+
+    def _derived(self, parameters: Floats) -> tuple[Floats, list[Floats], list[Derived]]:
+        """Each row's log chance, the shares that `_joined` gives, and each factor's derivatives."""
+        terms, common, logs = self._logs(parameters)
+        total, shares = _joined(logs)
+        return total + common, shares, [term.derive() for term in terms]
 
     def _scores(self, derived: Sequence[Derived]) -> list[list[Score]]:
         """Each factor's, placed among all the parameters."""
@@ -118,7 +121,8 @@ class Mixture:
             np.asarray(sum((terms[at].log for at in own), offset))
             for own, offset in zip(self._own, self.offsets, strict=True)
         ]
-        return terms, sum(terms[at].log for at in self._common), logs
+        common = [terms[at].log for at in self._common]
+        return terms, reduce(np.add, common) if common else 0.0, logs
 
 
 def _joined(logs: Sequence[Floats]) -> tuple[Floats, list[Floats]]:

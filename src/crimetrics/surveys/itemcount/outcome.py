@@ -1,15 +1,14 @@
 """The outcome that the trait may predict: reading it, and a test of the link that needs no model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from crimetrics.arrays import Floats
 from crimetrics.data.column import Column
 from crimetrics.data.roles import as_binary, as_numbers
-from crimetrics.data.terms import Factor
 from crimetrics.surveys.itemcount.answers import Answers
-from crimetrics.surveys.moments import linear_regression
+from crimetrics.surveys.moments import Regressors, linear_regression
 
 _OUTCOME = "(outcome)"
 LEAST_NUMBERS = 4
@@ -36,7 +35,7 @@ def link_p(answers: Answers) -> float | None:
     """Whether the difference in means varies with the outcome, as it does if the trait goes with it."""
     assert answers.outcome is not None
     design = answers.design(answers.options["outcome"])
-    spec = replace(design.spec, terms=(*design.spec.terms, (Factor("column", _OUTCOME),)))
-    widened = replace(design, matrix=np.column_stack([design.matrix, answers.outcome]), spec=spec)
+    names = (*design.names, _OUTCOME)
+    widened = Regressors(names, np.vstack([design.matrix.T, answers.outcome]), np.eye(len(names)))
     found = linear_regression(answers.oriented, answers.treated, widened, widened, answers.sampling)
     return None if found.problem else answers.sampling.p_value(found.coefficients[_OUTCOME])

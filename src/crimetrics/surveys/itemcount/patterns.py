@@ -19,7 +19,7 @@ class Basis:
 
     names: Sequence[str]
     terms: Floats
-    """The original terms, with a column for each of all the distinct rows."""
+    """The original terms, with a column for each original row."""
     unscale: Floats
     """Turns coefficients of the whitened design into those of the original one."""
     deviations: Floats
@@ -87,7 +87,7 @@ class Patterns:
         basis = self.bases["sensitive"]
         intercept = Basis(basis.names[:1], basis.terms[:1], np.eye(1), basis.deviations[:1])
         designs, bases = (
-            {**self.designs, "sensitive": basis.terms[:1]},
+            {**self.designs, "sensitive": self.designs["sensitive"][:1]},
             {**self.bases, "sensitive": intercept},
         )
         return replace(self, designs=designs, bases=bases, outcome=None)
@@ -131,8 +131,6 @@ class Merged:
     """Each original row's pattern."""
     first: Ints
     """An original row for each pattern."""
-    designs: Mapping[str, Design]
-    """Each regression's, with a row for each pattern."""
 
 
 def merge(
@@ -151,8 +149,7 @@ def merge(
     observed = [count, *(each * 1 for each in (admits, outcome) if each is not None)]
     cells, first = distinct_rows([*observed, *(term for each in distinct for term in each.matrix.T[1:])], arm)
     totals, scale = np.bincount(cells, mass).astype(float), None
-    taken = {each: each.take(first) for each in distinct}
-    whitened = {each: _whitened(each.names, taken[each].matrix.T, totals) for each in distinct}
+    whitened = {each: _whitened(each, first, totals) for each in distinct}
     if outcome is not None and not np.isin(outcome := outcome[first], (0, 1)).all():
         mean = float(np.average(outcome, weights=totals))
         scale = mean, float(np.average((outcome - mean) ** 2, weights=totals)) ** 0.5
@@ -169,7 +166,7 @@ def merge(
         outcome,
         scale,
     )
-    return Merged(patterns, cells, first, {name: taken[design] for name, design in designs.items()})
+    return Merged(patterns, cells, first)
 
 
 def distinct_rows(columns: list[np.ndarray], arm: Ints | None = None) -> tuple[Ints, Ints]:
@@ -191,16 +188,16 @@ def distinct_rows(columns: list[np.ndarray], arm: Ints | None = None) -> tuple[I
     return cells, order[is_new]
 
 
-def _whitened(names: Sequence[str], design: Floats, mass: Floats) -> tuple[Floats, Basis]:
+def _whitened(design: Design, rows: Ints, mass: Floats) -> tuple[Floats, Basis]:
     """Uncorrelated terms of unit variance, so that one step size and one flatness limit suit any units."""
-    share = mass / mass.sum()
-    centre = design[1:] @ share
-    whitened = design - np.append(0, centre)[:, None]
+    share, whitened = mass / mass.sum(), design.matrix.T.take(rows, axis=1)
+    centre = whitened[1:] @ share
+    whitened[1:] -= centre[:, None]
     covariance = cross_products(whitened[1:], share)
     spread = np.sqrt(np.diag(covariance))
     variances, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     basis = (axes / np.sqrt(np.maximum(variances, 1e-14))) @ axes.T / spread[:, None]
-    unscale = np.eye(len(design))
+    unscale = np.eye(len(whitened))
     unscale[0, 1:], unscale[1:, 1:] = -centre @ basis, basis
     whitened[1:] = basis.T @ whitened[1:]
-    return whitened, Basis(names, design, unscale, np.append(0, spread))
+    return whitened, Basis(design.names, design.matrix.T, unscale, np.append(0, spread))

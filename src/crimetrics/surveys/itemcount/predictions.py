@@ -14,7 +14,7 @@ from crimetrics.surveys.tally import Linearised, Tally
 def predict_at(fitted: Fitted, blocks: list[list[Scenario]]) -> tuple[Prevalence, ...]:
     """The mean prediction if everyone had these values, and kept their others."""
     rows: list[Prevalence] = []
-    for block in matrices(fitted.answers.merged.designs["sensitive"], blocks):
+    for block in matrices(fitted.answers.pattern_design(), blocks):
         rows += compared(fitted, ((name, fitted.mean(design=matrix)) for name, matrix in block))
     return tuple(rows)
 

@@ -27,7 +27,7 @@ def prediction_rows(dataset: Dataset, fits: Mapping[str, Fitted]) -> pd.DataFram
 
 def _chances(fitted: Fitted) -> dict[str, Floats]:
     """For each pattern: from the covariates alone, with its interval, and given the answers too."""
-    trait, terms = fitted.reported(), fitted.likelihood.patterns.bases["sensitive"].terms
+    trait, terms = fitted.reported(), fitted.answers.pattern_design().matrix.T
     gradients, chance = terms.T @ trait.jacobian, fitted.chances()
     slack = chance * (1 - chance) * np.linalg.norm(gradients @ fitted.diagnosis.flat, axis=1)
     low = high = np.full(len(chance), np.nan)

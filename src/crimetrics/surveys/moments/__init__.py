@@ -9,7 +9,12 @@ from crimetrics.surveys.moments.difference import Difference, difference_in_mean
 from crimetrics.surveys.moments.direct import DirectComparison, compare_with_direct, compare_with_others
 from crimetrics.surveys.moments.double import DoubleList, double_list
 from crimetrics.surveys.moments.nonresponse import Nonresponse, nonresponse
-from crimetrics.surveys.moments.regression import MomentFit, linear_regression, two_step_regression
+from crimetrics.surveys.moments.regression import (
+    MomentFit,
+    Regressors,
+    linear_regression,
+    two_step_regression,
+)
 from crimetrics.surveys.moments.respondents import RespondentTypes, respondent_types, within_the_scale
 
 __all__ = [
@@ -18,6 +23,7 @@ __all__ = [
     "DoubleList",
     "MomentFit",
     "Nonresponse",
+    "Regressors",
     "RespondentTypes",
     "compare_with_direct",
     "compare_with_others",

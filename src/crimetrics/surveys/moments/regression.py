@@ -41,21 +41,36 @@ class MomentFit:
         return (f"The {self.method} regression has no estimates: {self.problem}.",) if self.problem else ()
 
 
+@dataclass(frozen=True, eq=False)
+class Regressors:
+    """A design, in any coordinates."""
+
+    names: Sequence[str]
+    terms: Floats
+    """A row for each term, as in all arrays here: NumPy is much faster along a long last axis."""
+    unscale: Floats
+    """Turns the coefficients of these terms into the named ones."""
+
+    @classmethod
+    def of(cls, design: Design) -> "Regressors":
+        return cls(design.names, design.matrix.T, np.eye(len(design.names)))
+
+
 @dataclass(frozen=True)
 class _Arm:
-    """One arm's rows. Its arrays have a column for each: NumPy is much faster along a long last axis."""
+    """One arm's rows."""
 
     rows: slice | Ints
     terms: Floats
     mass: Floats
 
     @classmethod
-    def of(cls, design: Design, sampling: Sampling, among: Bools) -> "_Arm":
+    def of(cls, design: Regressors, sampling: Sampling, among: Bools) -> "_Arm":
         places = np.flatnonzero(among)
         if len(places) and places[-1] - places[0] < len(places):
             rows = slice(places[0], places[-1] + 1)
-            return cls(rows, design.matrix.T[:, rows], sampling.mass[rows])
-        return cls(places, design.matrix.T.take(places, axis=1), sampling.mass[places])
+            return cls(rows, design.terms[:, rows], sampling.mass[rows])
+        return cls(places, design.terms.take(places, axis=1), sampling.mass[places])
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,12 @@ class _Influence:
 
 
 def linear_regression(
-    count: Ints, treated: Bools, sensitive: Design, control: Design, sampling: Sampling, reverse: bool = False
+    count: Ints,
+    treated: Bools,
+    sensitive: Regressors,
+    control: Regressors,
+    sampling: Sampling,
+    reverse: bool = False,
 ) -> MomentFit:
     """One least-squares fit, with HC3 standard errors in a simple sample and otherwise as R's `svyglm`."""
     size = len(sensitive.names)
@@ -103,7 +123,7 @@ def linear_regression(
         if unexplained.min() < 1e-8:
             return _failed("linear", _TOO_SPARSE)
         influences.append(_Influence(arm, inverse @ to, own if sampling.is_complex else own / unexplained))
-    predicted = sensitive.matrix @ coefficients[:size]
+    predicted = coefficients[:size] @ sensitive.terms
     return _fit("linear", coefficients, influences, predicted, 1.0, sensitive, control, sampling)
 
 
@@ -111,8 +131,8 @@ def two_step_regression(
     count: Ints,
     treated: Bools,
     control_items: int,
-    sensitive: Design,
-    control: Design,
+    sensitive: Regressors,
+    control: Regressors,
     sampling: Sampling,
     reverse: bool = False,
 ) -> MomentFit:
@@ -138,10 +158,10 @@ def two_step_regression(
         _Influence(longer, np.vstack([second.bread, np.zeros(cross.T.shape)]), second.score),
     ]
     coefficients = np.concatenate([second.coefficients, first.coefficients])
-    predicted = expit(sensitive.matrix @ second.coefficients)
+    predicted = expit(second.coefficients @ sensitive.terms)
     slope = predicted * (1 - predicted)
     found = _fit(method, coefficients, influences, predicted, slope, sensitive, control, sampling)
-    own = [replace(each, loadings=each.loadings[: len(cross)]) for each in influences]
+    own = [replace(each, loadings=sensitive.unscale @ each.loadings[: len(cross)]) for each in influences]
     return replace(found, influence=partial(_multiplied_out, own))
 
 
@@ -209,14 +229,18 @@ def _fit(
     influences: Sequence[_Influence],
     predicted: Floats,
     slope: Floats | float,
-    sensitive: Design,
-    control: Design,
+    sensitive: Regressors,
+    control: Regressors,
     sampling: Sampling,
 ) -> MomentFit:
     size, total = len(sensitive.names), sampling.mass.sum()
-    mean, gradient = sampling.mass @ predicted / total, (sampling.mass * slope) @ sensitive.matrix / total
+    mean, gradient = sampling.mass @ predicted / total, sensitive.terms @ (sampling.mass * slope) / total
+
+    def reported(values: Floats) -> Floats:
+        return np.concatenate([sensitive.unscale @ values[:size], control.unscale @ values[size:]])
+
     with_mean = [
-        replace(each, loadings=np.vstack([gradient @ each.loadings[:size], each.loadings]))
+        replace(each, loadings=np.vstack([gradient @ each.loadings[:size], reported(each.loadings)]))
         for each in influences
     ]
     if sampling.is_complex:
@@ -225,7 +249,7 @@ def _fit(
         errors = sampling.se(influence.T)
     else:
         errors = np.sqrt(sum(each.variances() for each in with_mean))
-    prevalence, *found = map(sampling.wald, [mean, *coefficients], errors)
+    prevalence, *found = map(sampling.wald, [mean, *reported(coefficients)], errors)
     return MomentFit(
         method,
         prevalence,

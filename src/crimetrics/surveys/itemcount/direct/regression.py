@@ -80,7 +80,7 @@ def by_covariate(
     """Each regression's mean over its own people, and then both over the list's people at each value."""
     answers, both = fitted.answers, _Both(asked, fitted, direct)
     yield both.overall()
-    design, spec = answers.merged.designs["sensitive"], direct.design.spec
+    design, spec = answers.pattern_design(), direct.design.spec
     as_asked = Design(spec.matrix(design.values), spec, design.values)
     for own, theirs in zip(matrices(design, blocks), matrices(as_asked, blocks), strict=True):
         first = None
