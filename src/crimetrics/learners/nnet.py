@@ -34,7 +34,7 @@ class NeuralNetwork(Learner):
     def default_grid(cls, rows: int, columns: int) -> Grid:
         if rows < 2000:
             return {"hidden": [1, 3, 8], "decay": [0.3, 3, 10]}
-        decays = [3, 8, 20] if rows < 25_000 else [6, 20] if rows < 50_000 else [12]
+        decays = [4, 13, 30] if rows < 25_000 else [6, 20] if rows < 50_000 else [12]
         return {"units": ["rectified"], "hidden": [16], "decay": decays}
 
     def setting(self) -> Setting:
