@@ -15,7 +15,7 @@ GRID = json.loads((HERE / "grid.json").read_text())
 NINE = {name: values for name, values in GRID.items() if name not in ("mars", "fda")}
 PREDICTORS = "sex:drug_offences"
 COHORT = ("--outcome", "y", "--predictors", PREDICTORS)
-AUC_TOLERANCE = 0.005
+AUC_TOLERANCE = 0.002
 SLOW_PEER_SECONDS = 1.5
 # Seed 0 was used while tuning the code.
 SEED = 8

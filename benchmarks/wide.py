@@ -1,4 +1,4 @@
-"""Inputs with many columns, at half their usual size, that size and ten times it; and a national cohort."""
+"""Inputs with many columns, at half their usual size, that size and ten times it."""
 
 import shlex
 
@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from lists import survey
 from measure import CRIMETRICS, heading, process, row, shown
-from models import COHORT, SEED
+from models import SEED
 
-import crimetrics
 from crimetrics.stats.logistic import expit
 
 
@@ -57,12 +56,4 @@ def wide():
             make(rows).to_csv("data.csv", index=False)
             runs.append(process(*CRIMETRICS, *shlex.split(command), "--out", "out", "--overwrite"))
         row(job, f"{usual:,}", *map(shown, runs))
-    return ()
-
-
-def national():
-    crimetrics.simulate("general", rows=1_600_000, seed=SEED, to="data.csv", overwrite=True)
-    heading("Job", "crimetrics")
-    run = process(*CRIMETRICS, "compare", "data.csv", *COHORT, "--out", "out", "--overwrite")
-    row("`compare`, 15 models, 1,600,000 rows", shown(run))
     return ()
