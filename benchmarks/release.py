@@ -62,13 +62,13 @@ def release():
 
 
 def public_cohorts():
-    """The challenge's later years hold those not yet arrested, and may use what happened under supervision."""
+    """The challenge's later years hold those not yet arrested. They add supervision, but jobs would leak."""
     people, last = pd.read_csv(PUBLIC / "nij_full.csv.gz"), "Condition_Other"
     for year in (1, 2, 3):
         outcome = f"Recidivism_Arrest_Year{year}"
         flags = ("--outcome", outcome, "--predictors", f"Gender:{last}", "--split", "Training_Sample")
         yield f"NIJ, year {year}", people, (*flags, "--by", "Gender")
-        people, last = people[people[outcome] == "No"], "Employment_Exempt"
+        people, last = people[people[outcome] == "No"], "DrugTests_Other_Positive"
     for name, people in list(cohorts())[:2]:
         predictors = ",".join(people.columns.drop(["y", "part"]))
         yield name, people, ("--outcome", "y", "--predictors", predictors, "--split", "part")

@@ -8,8 +8,6 @@ from crimetrics.arrays import Bools, Floats
 from crimetrics.cohort.cohort import Cohort
 from crimetrics.data.encoding import Input
 from crimetrics.learners.catalog import CARD, learner, models_for, survival_learner
-from crimetrics.learners.points.learner import fit_cards
-from crimetrics.learners.points.outcomes import fit_timed_cards
 from crimetrics.learners.settings import Setting
 from crimetrics.learners.tuning import ByHorizon
 from crimetrics.scoring.calibrated import Calibrated
@@ -44,6 +42,8 @@ class Recipe:
             fitted = tuple(member.fit(columns, event, seed) for member in self.members)
             rule = Stack(fitted, self._weights)
         elif self.model == CARD:
+            from crimetrics.learners.points.learner import fit_cards
+
             (rule,) = fit_cards(columns, event, None, [self.setting], self.inputs)
         else:
             rule = learner(self.model).build(self.setting, seed).fit_rule(columns, event)
@@ -55,6 +55,8 @@ class Recipe:
             fitted = tuple(member.fit_curves(columns, cohort, seed) for member in self.members)
             curves = CurveStack(fitted, self._weights)
         elif self.model == CARD:
+            from crimetrics.learners.points.outcomes import fit_timed_cards
+
             (curves,) = fit_timed_cards(columns, cohort, [self.setting], self.inputs)
         else:
             curves = survival_learner(self.model).build(self.setting, seed).fit_rule(columns, cohort)
