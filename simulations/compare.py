@@ -24,7 +24,7 @@ from crimetrics.data.predictors import load_with_predictors
 from crimetrics.evaluation.differences import difference
 from crimetrics.evaluation.leaks import find_leaks
 from crimetrics.evaluation.measures import MEASURES
-from crimetrics.learners.catalog import MODELS, learner
+from crimetrics.learners.catalog import CARD, MODELS, learner
 from crimetrics.parallel import open_workers
 from crimetrics.stats.logistic import expit
 
@@ -138,7 +138,7 @@ def recommendation(first_seed=0, cells=RECOMMENDATION_CELLS):
 def _losses(truth, rows, seed):
     frame = draw(rows + 1500, truth, 8, np.random.default_rng([9, seed, rows]))
     frame["part"] = np.where(frame.index < rows, "train", "test")
-    trials, overall, held, scored = _run(frame, MODELS, None)
+    trials, overall, held, scored = _run(frame, [name for name in MODELS if name != CARD], None)
     true_risks = frame.risk.to_numpy()[held.origin]
     targets = {name: _true_measures(each.risk, true_risks) for name, each in scored.items()}
     chosen, true = select_among(trials.study, overall, scored), pd.DataFrame(targets, ["auc", "brier"]).T
