@@ -161,3 +161,16 @@ def test_a_gap_of_under_one_per_cent_needs_the_level_that_is_shared_among_rivals
     risks = {name: np.sqrt(loss * np.ones(400)) for name, loss in losses.items()}
     found = select({name: Scored(splits, Score(name, risk, risk)) for name, risk in risks.items()}, False)
     assert (found.best, found.recommended) == ("gbm", recommended)
+
+
+@pytest.mark.parametrize(("coarse", "recommended"), [("tree", "gbm"), ("logistic", "logistic")])
+def test_only_the_conventional_model_is_recommended_though_it_ranks_clearly_worse(coarse, recommended):
+    # Timid risks that rank well gain little in Brier score over bold ones that say less.
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=600)
+    event = rng.logistic(size=600) < 1.5 * signal
+    risks = {"gbm": 0.5 + 0.08 * np.tanh(signal), coarse: np.where(signal > 1.3, 0.9, 0.46)}
+    splits = Splits.whole(Cohort(event))
+    found = select({name: Scored(splits, Score(name, risk, risk)) for name, risk in risks.items()}, False)
+    assert (found.best, found.reliably_worse, found.recommended) == ("gbm", set(), recommended)
+    assert found.ranks_worse == {coarse} - {recommended}

@@ -38,6 +38,8 @@ class ModelFigures:
     final: Criteria
     selection_brier: float
     reliably_worse: bool
+    ranks_worse: bool
+    """Whether it would have been recommended but for its AUC."""
     mean_brier: Estimate
     """Of the final risks, over any horizons."""
     reference: str
@@ -61,6 +63,7 @@ class ModelFigures:
             "uses_calibration": self.uses_calibration,
             "selection_brier": self.selection_brier,
             "reliably_worse": self.reliably_worse,
+            "passed_over_for_auc": self.ranks_worse,
             f"vs_{self.reference}": versus,
             **({"mean_brier_ci": self.mean_brier.ci} if timed else {}),
         }
@@ -167,6 +170,7 @@ def assess(
             final=held.criteria(scored[name].risk, area),
             selection_brier=selection.briers[name],
             reliably_worse=name in selection.reliably_worse,
+            ranks_worse=name in selection.ranks_worse,
             mean_brier=logit_wald(*held.losses.mean(losses[name])),
             reference=lineup.reference,
             vs_reference=against(name, lineup.reference),

@@ -2,7 +2,7 @@
 
 from crimetrics.comparison.findings import Findings
 from crimetrics.comparison.grids import STACK
-from crimetrics.comparison.selection import NEARLY_EQUAL
+from crimetrics.comparison.selection import NEARLY_EQUAL, NOTABLE_AUC
 from crimetrics.data.encoding import FEWEST_ROWS
 from crimetrics.learners.rectified import NETWORKS
 from crimetrics.report.wording import counted, listed
@@ -150,6 +150,9 @@ def _choice(result: Findings) -> list[str]:
         f"The best model has {best}. The recommended one is the first, in the order {order}, whose Brier "
         "score on the same rows is not reliably higher (a paired one-sided test at 2.5%, divided by the "
         f"number of other models for a difference of under {NEARLY_EQUAL:.0%}).",
+        f"A model was passed over because its AUC was reliably lower than the best's, by over {NOTABLE_AUC}."
+        if any(model.ranks_worse for model in result.models.values())
+        else "",
         f"Models count as equally good if they pass that test or come within {NEARLY_EQUAL:.0%} of the "
         "best's Brier score."
         if result.spread

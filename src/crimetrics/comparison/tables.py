@@ -152,6 +152,8 @@ def _choice(result: Findings) -> Table:
             for mark, holder in (("best", result.best), ("recommended", result.recommended))
             if holder == name
         ]
+        if model.ranks_worse:
+            return "not reliably higher, but a lower AUC"
         return ", ".join(marks) or ("reliably higher" if model.reliably_worse else "not reliably higher")
 
     settings = " The settings are those chosen for all rows." if result.procedure.splits > 1 else ""

@@ -47,15 +47,16 @@ def _recommendation(result: Findings) -> str:
         else f"The recommended model is {result.named(name)}"
     )
     opening += f": {deciding_rows(result)},"
+    coarse = [result.named(each) for each, model in result.models.items() if model.ranks_worse]
     if name != best:
+        apart = f", apart from {listed(coarse)}, which had a reliably lower AUC" if coarse else ""
         return (
             f"{opening} it was the most transparent model whose {brier_name(result.cohort)} was not reliably "
-            f"higher than that of {result.named(best)}, the best of {len(result.models)}."
+            f"higher than that of {result.named(best)}, the best of {len(result.models)}{apart}."
         )
     merit = "highest SAR" if result.procedure.protocol == "paper" else f"lowest {brier_name(result.cohort)}"
-    others = (
-        ", and each more transparent one had a reliably higher Brier score" if _passed_over(result) else ""
-    )
+    fault = "a reliably higher Brier score" + (" or lower AUC" if coarse else "")
+    others = f", and each more transparent one had {fault}" if _passed_over(result) else ""
     return f"{opening} it had the {merit} of {len(result.models)} models{others}."
 
 
