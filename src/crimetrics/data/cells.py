@@ -60,7 +60,7 @@ def to_column(table: Table, block: pd.DataFrame, position: int, option: str) -> 
 
 def reading_notes(table: Table, block: pd.DataFrame) -> tuple[str, ...]:
     """What a summary should say about how this block of the table was read."""
-    positions = block.columns[[dtype.kind in "mO" for dtype in block.dtypes]]
+    positions = [at for at, dtype in zip(block.columns, block.dtypes, strict=True) if dtype.kind in "mO"]
     names = [table.header.names[int(at)] for at in positions if holds_durations(block[at])]
     return table.notes + ((f"The durations in {listed(names)} were read as days.",) if names else ())
 

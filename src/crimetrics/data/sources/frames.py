@@ -21,9 +21,9 @@ def open_pandas(frame: pd.DataFrame) -> Table:
         frame = frame.reset_index(levels)
 
     def blocks(positions: Sequence[int]) -> Iterator[pd.DataFrame]:
-        yield numbered(frame.take(list(positions), axis="columns"), positions)
+        yield numbered(frame, range(frame.shape[1])).take(list(positions), axis="columns")
 
-    return Table(Header([_name(column) for column in frame.columns], FRAME), blocks, len(frame))
+    return Table(Header([_name(column) for column in frame.columns.tolist()], FRAME), blocks, len(frame))
 
 
 def open_polars(frame: Any) -> Table:

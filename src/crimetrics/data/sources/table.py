@@ -74,6 +74,10 @@ def read_whole(table: Table, positions: Sequence[int]) -> pd.DataFrame:
     blocks = [block for block in table.blocks(positions) if len(block)]
     if not blocks:
         raise no_rows(table)
+    return joined(blocks)
+
+
+def joined(blocks: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return blocks[0] if len(blocks) == 1 else pd.concat(blocks)
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from crimetrics.arrays import Bools, Ints
 from crimetrics.data.cells import to_column
 from crimetrics.data.column import Column
-from crimetrics.data.sources.table import Table, read_whole
+from crimetrics.data.sources.table import Table, joined, read_whole
 from crimetrics.errors import InputError
 
 FEWEST_ROWS = 20_000
@@ -125,7 +125,7 @@ def _read(table: Table, needed: Sequence[int], others: list[int]) -> tuple[pd.Da
 
     whole = read_whole(replace(table, blocks=blocks), needed)
     places = np.flatnonzero(np.concatenate(drawn))
-    cells = pd.concat(parts) if others else pd.DataFrame()
+    cells = joined(parts) if others else pd.DataFrame()
     return whole, Draw(places, cells, rng.permutation(len(places)), share)
 
 

@@ -125,7 +125,7 @@ class Likelihood:
         for rows in map(people.take, people.pieces(CACHE_CELLS // (len(every_count) * len(self.states)))):
             # One arm stands for all the piece's rows, so what depends only on arm and count is found once.
             imagined = replace(rows, count=every_count, arm=rows.arm[:1])
-            table[rows.arm[0]] += self._of_answers(imagined).chances(parameters) @ rows.mass
+            table[rows.arm[0]] += self._of_answers(imagined).expected(parameters, rows.mass)
         return table
 
     def chance(self, parameters: Floats, event: Event) -> tuple[Floats, Floats]:

@@ -35,10 +35,10 @@ class Mixture:
     """For each state, the log of the part of its chance that has no parameters."""
     factors: Sequence[Placed]
 
-    def chances(self, parameters: Floats) -> Floats:
-        """Each row's chance of its answers."""
+    def expected(self, parameters: Floats, mass: Floats) -> Floats:
+        """The total of the rows' chances of their answers."""
         _, common, logs = self._logs(parameters)
-        return reduce(np.add, (exp(log + common) for log in logs))
+        return reduce(np.add, (exp(log + common) @ mass for log in logs))
 
     def posteriors(self, parameters: Floats) -> Floats:
         """Each state's chance given the answers, as a row."""

@@ -92,7 +92,8 @@ class Search:
 
         def is_decided(start: Floats, parameters: Floats, step: Floats, _: float) -> bool:
             ahead = parameters + step
-            return has_settled(step) or _has_run_off(start, parameters) or _meets(ahead, advanced)
+            # The part's own sampling error is larger than a step within which climbs have met.
+            return _meets(ahead, [parameters, *advanced]) or _has_run_off(start, parameters)
 
         for start in starts:
             reached = climb(part, start, *ROUGH, until=partial(is_decided, start)).estimates

@@ -106,7 +106,8 @@ def logistic(logit: Floats) -> tuple[Floats, Floats]:
 
 def exp(log: Floats) -> Floats:
     """Never below 1e-87: products of smaller numbers underflow, which processors handle very slowly."""
-    return np.exp(log.clip(-200, 200))
+    clipped = np.asarray(log.clip(-200, 200))
+    return np.exp(clipped, out=clipped)
 
 
 def either(first: Floats, second: Floats) -> tuple[Floats, Floats]:
