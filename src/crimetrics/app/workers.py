@@ -13,7 +13,7 @@ from typing import Any
 from crimetrics import progress
 from crimetrics.app import folder
 from crimetrics.app.family import end_family, found_family
-from crimetrics.commands.garbage import collect_garbage_rarely
+from crimetrics.commands.memory import collect_garbage_rarely
 from crimetrics.errors import InputError
 
 # Loaded while the user is still choosing.

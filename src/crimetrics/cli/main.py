@@ -12,7 +12,7 @@ from crimetrics.cli.app import app as local_app
 from crimetrics.cli.console import use_stand_ins
 from crimetrics.cli.flags import as_subcommand
 from crimetrics.commands import catalog
-from crimetrics.commands.garbage import collect_garbage_rarely
+from crimetrics.commands.memory import collect_garbage_rarely
 from crimetrics.commands.shown import AUDIENCES
 from crimetrics.errors import InputError
 

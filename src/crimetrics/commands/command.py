@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, get_args
 
 import docstring_parser
 
+from crimetrics.commands.memory import reuse_freed_memory
 from crimetrics.commands.option import READ_KINDS, Option, ask_for, shown_for
 from crimetrics.commands.shown import Audience, Shown
 from crimetrics.data.sample import digest
@@ -56,6 +57,7 @@ class Command:
             for option in self.options
             if option.name in values
         }
+        reuse_freed_memory()
         result = self.body(**checked)
         # A command that hands on another's result keeps that one's record.
         call, names = result.call or self._recorded(checked), result.field_names or self.field_names(checked)
