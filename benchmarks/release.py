@@ -10,9 +10,9 @@ import pandas as pd
 from cards import PUBLIC, cohorts
 from measure import CRIMETRICS, HERE, Race, heading, process, row, shown
 from models import AUC_TOLERANCE, COHORT, SEED
-from wide import many_categories
 
 import crimetrics
+from crimetrics.stats.logistic import expit
 
 RELEASE = "adb7666"
 FEW_ROWS, FURTHER_ROWS = 10_000, 30_000
@@ -22,6 +22,18 @@ WIDE = ("--outcome", "y", "--predictors", "x*")
 
 def general(rows):
     return crimetrics.simulate("general", rows=rows, seed=SEED).rows
+
+
+def many_categories(rows):
+    """200 predictors, 150 of them categories, and a 2% base rate."""
+    rng = np.random.default_rng(SEED)
+    numbers, kinds = rng.normal(size=(rows, 50)).round(2), rng.choice(["red", "green", "blue"], (rows, 150))
+    y = rng.random(rows) < expit(0.3 * numbers[:, :4].sum(axis=1) + 0.5 * (kinds[:, 0] == "red") - 4.25)
+    return (
+        pd.concat([pd.DataFrame(numbers), pd.DataFrame(kinds)], axis=1, ignore_index=True)
+        .add_prefix("x")
+        .assign(y=y)
+    )
 
 
 JOBS = {

@@ -18,18 +18,6 @@ def forty_items(rows):
     return pd.DataFrame(ratings).add_prefix("H").assign(y=y)
 
 
-def many_categories(rows):
-    """200 predictors, 150 of them categories, and a 2% base rate."""
-    rng = np.random.default_rng(SEED)
-    numbers, kinds = rng.normal(size=(rows, 50)).round(2), rng.choice(["red", "green", "blue"], (rows, 150))
-    y = rng.random(rows) < expit(0.3 * numbers[:, :4].sum(axis=1) + 0.5 * (kinds[:, 0] == "red") - 4.25)
-    return (
-        pd.concat([pd.DataFrame(numbers), pd.DataFrame(kinds)], axis=1, ignore_index=True)
-        .add_prefix("x")
-        .assign(y=y)
-    )
-
-
 def eight_control_items(rows):
     answers = survey(rows)
     return answers.assign(count=answers["count"] + np.random.default_rng(SEED).binomial(3, 0.4, rows))
@@ -39,11 +27,6 @@ LIST = "itemcount data.csv --count count --treat treat --covariates age+morality
 # The data, the command, and the usual number of rows.
 JOBS = {
     "`weigh`, 40 items": (forty_items, "weigh data.csv --outcome y --items H*", 1000),
-    "`compare`, 200 predictors, 2% events": (
-        many_categories,
-        "compare data.csv --outcome y --predictors x*",
-        2000,
-    ),
     "`itemcount`, 8 control items": (eight_control_items, f"{LIST} 8", 2400),
 }
 

@@ -65,3 +65,8 @@ def test_a_rectified_network_holds_no_ones_extreme_value(straight):
     rule = NeuralNetwork(2, 3, units="rectified").fit_rule(straight.columns, straight.event)
     for values, levels in zip(straight.columns.T, rule.scales.levels, strict=True):
         assert min((values <= levels[0]).sum(), (values >= levels[-1]).sum()) >= 5
+
+
+@pytest.mark.parametrize("rows", [500, 5000, 500_000])
+def test_the_simplest_network_is_always_tried_once(rows):
+    assert NeuralNetwork.default_settings(rows, 10).count({"hidden": 1, "decay": 3}) == 1

@@ -85,7 +85,8 @@ def settings_to_try(
     name: str, grid: Grid | None, rows: int, columns: int, lineup: Lineup = YES_OR_NO
 ) -> list[Setting]:
     model = lineup.learner(name)
-    grid = grid or model.default_grid(rows, columns)
+    if not grid:
+        return model.default_settings(rows, columns)
     model.check_grid(grid)
     if (count := math.prod(map(len, grid.values()))) > MAX_SETTINGS:
         raise InputError(f"--grid gives {name} {count:,} settings; the limit is {MAX_SETTINGS}.", "grid")

@@ -205,4 +205,4 @@ def no_texts(values: int) -> pd.Index:
     """The `texts` of a column that is stored as numbers."""
     offsets = pa.py_buffer(np.zeros(values + 1, dtype=np.int64))
     empty = pa.LargeStringArray.from_buffers(values, offsets, pa.py_buffer(b""))
-    return pd.Index(pd.arrays.ArrowStringArray(empty, dtype=_TEXT), copy=False)
+    return pd.Index(pd.arrays.ArrowStringArray(empty, dtype=_TEXT), copy=False)  # type: ignore[call-arg]

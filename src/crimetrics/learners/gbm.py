@@ -13,8 +13,8 @@ from crimetrics.scoring.trees import Trees
 SHARE_OF_COLUMNS = 1 / 3
 LEAST_LEAF = 50
 """In rows at the base rate."""
-RIDGE = 0.25
-"""What is added to a leaf's curvature to shrink it, as a share of the least leaf's."""
+RIDGE, LEAST_RIDGE = 0.25, 1.0
+"""What is added to a leaf's curvature to shrink it, as a share of the least leaf's, and at least."""
 
 
 class GBM(Boosted):
@@ -44,5 +44,7 @@ class GBM(Boosted):
     def boost(cls, columns: Floats, event: Bools, setting: Setting, seed: int) -> Trees:
         least = min(max(len(event) // 20, 1), LEAST_LEAF) * float(event.var())
         offered = math.ceil(SHARE_OF_COLUMNS * columns.shape[1])
-        growth = Growth(least, leaves=setting["leaves"], offered=offered, ridge=RIDGE * least)
+        growth = Growth(
+            least, leaves=setting["leaves"], offered=offered, ridge=max(RIDGE * least, LEAST_RIDGE)
+        )
         return newton_boost(columns, event, setting["trees"], setting["rate"], growth, seed)

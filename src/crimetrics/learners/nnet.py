@@ -37,6 +37,12 @@ class NeuralNetwork(Learner):
         decays = [4, 13, 30] if rows < 25_000 else [6, 20] if rows < 50_000 else [12]
         return {"units": ["rectified"], "hidden": [16], "decay": decays}
 
+    @classmethod
+    def default_settings(cls, rows: int, columns: int) -> list[Setting]:
+        """Where the effects are straight, a single logistic unit is hard to beat."""
+        settings, simplest = super().default_settings(rows, columns), {"hidden": 1, "decay": 3}
+        return settings if simplest in settings else [simplest, *settings]
+
     def setting(self) -> Setting:
         """The classical network is known by its size and decay alone."""
         return {key: value for key, value in super().setting().items() if value != "logistic"}

@@ -87,7 +87,7 @@ def _fit_stack(columns: Floats, event: Bools, seed: int, models: Sequence[str], 
     tuned, recipes = {}, {}
     for name in models:
         model = learner(name)
-        settings = model.settings_in(model.default_grid(*columns.shape))
+        settings = model.default_settings(*columns.shape)
         scores = model.out_of_fold_scores(columns, event, fold, settings, seed)
         best = tuned[name] = tune(scores, Observed(event), fold, model.gives_logit)
         recipes[name] = Recipe(name, settings[best.setting], best.final)

@@ -23,6 +23,10 @@ class Tunable:
         return {}
 
     @classmethod
+    def default_settings(cls, rows: int, columns: int) -> list[Setting]:
+        return cls.settings_in(cls.default_grid(rows, columns))
+
+    @classmethod
     def settings_in(cls, grid: Grid) -> list[Setting]:
         """Every combination of the grid's values. A key that the grid omits has its default."""
         return [cls(**dict(zip(grid, values, strict=True))).setting() for values in product(*grid.values())]

@@ -92,7 +92,7 @@ class Tally:
         if self.sampling.is_complex:
             found = self.sampling.covariance(influence.T, self.cells)
         else:
-            found = cross_products(influence, self.people)
+            found = cross_products(influence, self.people.astype(float))
         varies = np.diag(found) > ROUNDING**2
         return found * np.outer(varies, varies)
 
