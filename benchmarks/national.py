@@ -41,7 +41,7 @@ def cluster():
     """Two workers on this machine, so all the traffic is on its loopback device."""
     from distributed import Client, LocalCluster, get_task_stream
 
-    heading("Rows", "Caller", "Tasks", "In all", "Longest", "Largest result", "Traffic", "A worker's peak")
+    heading("Rows", "Caller", "Tasks", "In all", "Longest", "Traffic", "A worker's peak")
     for rows in SIZES:
         write_cohort(rows)
         workers = LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, memory_limit=0)
@@ -54,7 +54,6 @@ def cluster():
             step for task in stream.data[1:] for step in task["startstops"] if step["action"] == "compute"
         ]
         seconds = [step["stop"] - step["start"] for step in steps]
-        sizes.insert(0, max(task["nbytes"] for task in stream.data[1:]))
         times = f"{sum(seconds):.0f} s", f"{max(seconds):.1f} s"
         row(f"{rows:,}", shown(run), len(seconds), *times, *(f"{size / 2**20:,.0f} MB" for size in sizes))
     return ()

@@ -13,8 +13,8 @@ from crimetrics.learners.tunable import NATIONAL_ROWS
 from crimetrics.scoring.neighbours import Neighbours
 
 EXACT_ROWS = 40_000
-ROWS_PER_CELL, MOST_CELLS = 1500, 384
-POOL = 10_000
+ROWS_PER_CELL, MOST_CELLS = 500, 384
+POOL, CELLS_IN_POOL = 10_000, 8
 
 
 class KNN(Learner):
@@ -37,7 +37,7 @@ class KNN(Learner):
             return ""
         return (
             f"Above {EXACT_ROWS:,} distinct rows, the search for nearest neighbours is approximate: it "
-            f"covers the {POOL:,} rows around the nearest cluster centre."
+            f"covers at least {POOL:,} rows around the nearest cluster centre."
         )
 
     @classmethod
@@ -47,7 +47,8 @@ class KNN(Learner):
         cells = min(len(rows) // ROWS_PER_CELL, MOST_CELLS)
         centres = cluster_centres(rows, cells, seed) if len(rows) > EXACT_ROWS else rows[:0]
         people, events = np.array([np.bincount(distinct), np.bincount(distinct, event)], dtype=float)
-        rule = Neighbours(1, rows, people, events, centres, POOL)
+        pool = max(POOL, CELLS_IN_POOL * len(rows) // MOST_CELLS)
+        rule = Neighbours(1, rows, people, events, centres, pool)
         return [replace(rule, k=int(setting["k"])) for setting in settings]
 
     @classmethod
