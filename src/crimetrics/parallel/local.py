@@ -2,7 +2,7 @@
 
 The calling process starts on the tasks at once. Worker processes join in when they are ready, and are
 started only if the work will outlast their start-up, so a small job never waits for one. joblib.Parallel
-leaves the caller idle and always waits, which makes a whole `compare` a third slower (docs/performance.md).
+leaves the caller idle and always waits, which made a whole `compare` of 25,000 rows a third slower.
 """
 
 import threading
