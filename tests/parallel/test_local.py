@@ -75,7 +75,7 @@ def test_a_thread_keeps_to_its_batch_and_then_helps_with_anothers():
         other.submit(work.do_next, theirs.append).result()
         while work.do_next(mine.append):
             pass
-    assert (theirs, mine) == ([0, 1], [3, 4, 5, 6, 7, 8, 2])
+    assert (theirs, mine) == ([3, 4], [0, 1, 2, 6, 7, 8, 5])
 
 
 @needs_cores

@@ -67,6 +67,13 @@ def test_a_complex_design_agrees_with_r_survey(complex_survey):
     assert pair(found["direct"].misreporting.value) == pytest.approx((0.30394305, 0.08941584))
 
 
+def test_a_curve_in_the_calendar_year_gives_the_prevalence_of_the_centred_one(complex_survey):
+    frame = complex_survey.assign(since=np.arange(len(complex_survey)) % 7 - 3)
+    frame["year"] = 2015 + frame["since"]
+    raw, centred = (everything(frame, f"{name} + I({name}**2)")["two_step"] for name in ("year", "since"))
+    assert pair(raw.prevalence) == pytest.approx(pair(centred.prevalence), abs=5e-5)  # As printed.
+
+
 def test_without_covariates_both_regressions_are_the_difference_in_means(complex_survey):
     found = everything(complex_survey, "1", **FULL)
     for fit in ("linear", "two_step"):
