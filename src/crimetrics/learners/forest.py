@@ -1,6 +1,5 @@
 """A random forest."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from crimetrics.arrays import Bools, Floats, Ints
 from crimetrics.learners.bins import binned
-from crimetrics.learners.growing import Grown, Growth, grow
+from crimetrics.learners.growing import Growth, grow
 from crimetrics.learners.learner import Learner, share_fits
 from crimetrics.learners.settings import Grid, Setting, whole
 from crimetrics.learners.tunable import NATIONAL_ROWS
@@ -81,25 +80,19 @@ def _forest(columns: Floats, event: Bools, group: list[Setting], seed: int) -> t
 
 
 def grow_forest(columns: Floats, target: Floats, setting: Setting, seed: int) -> tuple[Trees, Floats, Floats]:
-    """The trees, with their nodes' numbers as values, and each node's count of rows and sum of the target."""
-    nodes, sizes, targets = [], [], []
-    for grown in _each_tree(columns, target, setting, seed):
-        nodes.append(grown.nodes(np.zeros(len(grown.weight))))
-        sizes.append(grown.weight)
-        targets.append(grown.target)
-    trees = add_up(nodes)
-    numbers = np.arange(len(trees.value), dtype=float)
-    return replace(trees, value=numbers), np.concatenate(sizes), np.concatenate(targets)
-
-
-def _each_tree(columns: Floats, target: Floats, setting: Setting, seed: int) -> Iterator[Grown]:
+    """The trees, and each node's count of rows and sum of the target. Its value is its number in its tree."""
     bins, ones, rng = binned(columns), np.ones(len(target)), np.random.default_rng(seed)
     target = target[bins.order]
     growth = Growth(setting["leaf"], offered=int(OFFERED * columns.shape[1] ** 0.5))
     share = SHARE_OF_ROWS * min(1, NATIONAL_ROWS / len(target))
+    nodes, sizes, targets = [], [], []
     for _ in range(setting["trees"]):
         drawn = rng.random(len(target), np.float32) < share
-        yield grow(bins, target, ones, growth, int(rng.integers(2**31)), drawn)
+        grown = grow(bins, target, ones, growth, int(rng.integers(2**31)), drawn)
+        nodes.append(grown.nodes(np.arange(len(grown.weight), dtype=float)))
+        sizes.append(grown.weight)
+        targets.append(grown.target)
+    return add_up(nodes), np.concatenate(sizes), np.concatenate(targets)
 
 
 def kept_nodes(trees: Trees, sizes: Floats, group: list[Setting]) -> Bools:

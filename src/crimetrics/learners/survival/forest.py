@@ -70,14 +70,8 @@ def _grow(
     average = np.concatenate([periods.hazards * at_risk, at_risk, [1]])
     trees, sizes, _ = grow_forest(columns, _log_rank_scores(periods), group[0], seed)
     # Rows that a tree was not grown on count too, which makes a leaf less extreme.
-    in_leaves = np.hstack(
-        [
-            _sums(leaves.astype(int) - root, counts, size)
-            for leaves, root, size in zip(
-                trees.each_tree(columns), trees.roots, np.diff(trees.starts), strict=True
-            )
-        ]
-    )
+    by_tree = zip(trees.each_tree(columns), np.diff(trees.starts), strict=True)
+    in_leaves = np.hstack([_sums(leaves.astype(int), counts, size) for leaves, size in by_tree])
     kept, tables = kept_nodes(trees, sizes, group), []
     for leaves in replacing_leaves(trees, kept):
         sums = _sums(leaves, in_leaves, len(leaves)) + average[:, None]

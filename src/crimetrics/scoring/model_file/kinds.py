@@ -195,15 +195,14 @@ def _trees(rule: Trees, width: int) -> bool:
     sizes = np.diff(rule.starts)
     if not within(rule.children, np.repeat(sizes, sizes)[:, None]):
         return False
-    children = rule.children + np.repeat(rule.starts[:-1], sizes)[:, None]
-    own = np.arange(nodes)[:, None]
+    children, own = rule.links, np.arange(nodes)[:, None]
     splits = (children != own).any(axis=1)
     # Children that come later, and have one parent each, rule out loops and unreachable nodes.
-    parents = np.bincount(np.append(children[splits], rule.starts[:-1]), minlength=nodes)
+    parents = np.bincount(np.append(children[splits], rule.roots), minlength=nodes)
     in_order = (np.diff(np.hstack([own, children])[splits]) > 0).all()
     if not (in_order and (parents == 1).all()):
         return False
-    level = rule.starts[:-1]
+    level = rule.roots
     for _ in range(DEEPEST_TREE):
         level = children[level[splits[level]]].ravel()
     return not splits[level].any()
